@@ -1,10 +1,10 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -86,23 +86,9 @@ func (f *files) each(ctx context.Context, fs storage.FS, threads int, visit func
 			if err != nil {
 				return err
 			}
-			return errors.Join(drain(ctx, reader, visit), reader.Close())
+			err = column.Each(reader, func(batch *column.Batch) error { return cmp.Or(visit(batch), context.Cause(ctx)) })
+			return errors.Join(err, reader.Close())
 		})
 	}
 	return group.Wait()
-}
-
-func drain(ctx context.Context, reader column.Reader, visit func(*column.Batch) error) error {
-	for ctx.Err() == nil {
-		batch, err := reader.Next()
-		if err == io.EOF { //nolint:errorlint // one that is wrapped tells of a file cut short
-			return nil
-		} else if err == nil && batch.Rows > 0 {
-			err = visit(batch)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return context.Cause(ctx)
 }

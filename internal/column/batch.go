@@ -1,5 +1,7 @@
 package column
 
+import "io"
+
 // BatchRows is the most rows in a batch: the size of the engine's vectors.
 const BatchRows = 2048
 
@@ -40,6 +42,21 @@ type Reader interface {
 	// The batch is the reader's own: it must not be changed, and it lasts until the next call.
 	Next() (*Batch, error)
 	Close() error
+}
+
+// Each calls visit on the reader's batches that have rows, until the end or the first error of either.
+func Each(reader Reader, visit func(*Batch) error) error {
+	for {
+		batch, err := reader.Next()
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a file that was cut off
+			return nil
+		} else if err == nil && batch.Rows > 0 {
+			err = visit(batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
 }
 
 // AppendRow appends a row as the hive command prints it: values between tabs, then a newline.

@@ -42,17 +42,12 @@ func (m *rowMerger) Add(file format.Split) error {
 		return err
 	}
 	defer reader.Close()
-	for {
-		batch, err := reader.Next()
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a file that was cut off
-			return nil
-		} else if err != nil {
-			return err
-		}
+	return column.Each(reader, func(batch *column.Batch) error {
 		if err := m.Write(batch); err != nil {
 			return fmt.Errorf("%s: %w", file.Name, err)
 		}
-	}
+		return nil
+	})
 }
 
 // checkColumns refuses a file with values that the table may not show, as after REPLACE COLUMNS or CHANGE.

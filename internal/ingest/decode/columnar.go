@@ -98,11 +98,7 @@ func (c *columnarSource) decode(p *piece, b *builder) error {
 		return err
 	}
 	defer reader.Close()
-	for {
-		batch, err := reader.Next()
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a file that was cut off
-			return nil
-		}
+	return column.Each(reader, func(batch *column.Batch) (err error) {
 		for row := 0; err == nil && row < batch.Rows; row++ {
 			mistake := b.convertRow(batch, row, c.positions)
 			if mistake != nil {
@@ -110,10 +106,8 @@ func (c *columnarSource) decode(p *piece, b *builder) error {
 			}
 			err = b.endRow(0, 0, mistake)
 		}
-		if err != nil {
-			return err
-		}
-	}
+		return err
+	})
 }
 
 func (b *builder) convertRow(batch *column.Batch, row int, positions []int) *Mistake {
