@@ -86,8 +86,6 @@ func (o *Options) checkDistribution(source Source) error {
 	case o.ChangedOnly || o.DeleteMissing || o.Name != "":
 		return fault.Usage.Errorf("--distribute does not go with --name, --changed-only or --delete-missing, " +
 			"whose baseline is on this machine: use --engine alone")
-	case o.Distribute > mostWorkers:
-		return fault.Usage.Errorf("--distribute takes at most %d workers", mostWorkers)
 	case source.Origin.Query == "":
 		return fault.Usage.Errorf("--distribute does not go with redis_hset or INSERT: use hiveport push")
 	case source.Workers == nil:

@@ -31,7 +31,7 @@ func (d *Duration) Set(text string) error {
 	const day, mostDays = 24 * time.Hour, 100 * 365
 	count, badDays := strconv.ParseFloat(days, 64)
 	more, badRest := time.ParseDuration(rest)
-	if valid := count >= 0 && count <= mostDays && more >= 0 && more <= mostDays*day; badDays != nil || badRest != nil || !valid {
+	if valid := count >= 0 && count <= mostDays && more >= 0 && count+more.Hours()/24 <= mostDays; badDays != nil || badRest != nil || !valid {
 		return errors.New("want a duration of up to 100 years, such as 250ms, 90s, 12h or 7d")
 	}
 	*d = Duration(count*float64(day)) + Duration(more)

@@ -65,6 +65,8 @@ const (
 	mergeDuplicates = "merge"
 )
 
+const mostRate = 1_000_000_000_000
+
 // Defaults returns the options of the push command.
 func Defaults() Options {
 	return Options{
@@ -100,7 +102,7 @@ func (o *Options) MappingFlags(f *pflag.FlagSet) {
 
 // ConnectionFlags declares the flags that say how to reach the target, and how hard to press it.
 func (o *Options) ConnectionFlags(f *pflag.FlagSet) {
-	f.Uint64Var(&o.Rate, "rate", o.Rate, "the most `rows` a second, over all servers")
+	f.Var(target.Count(&o.Rate, 0, mostRate), "rate", "the most `rows` a second, over all servers; 0 for no limit")
 	f.Var(&o.ByteRate, "byte-rate", "the most keys and values a second, as a `size` such as 20MB")
 	f.Var(&o.MaxLatency, "max-latency", "slow down while a ping takes longer than this `duration`; 0 turns that off")
 	f.Var(positive{&o.RetryFor}, "retry-for", "stop if the target is down or full for this `duration`")
@@ -133,7 +135,7 @@ func (o *Options) Flags(f *pflag.FlagSet) {
 	f.BoolVar(&o.DeleteMissing, "delete-missing", o.DeleteMissing, "remove what earlier runs wrote for keys now gone from the source")
 	f.BoolVar(&o.AllowEmpty, "allow-empty", o.AllowEmpty, "succeed though the source has no rows")
 	f.BoolVar(&o.DryRun, "dry-run", o.DryRun, "show the first commands, and neither connect nor write")
-	f.Uint32Var(&o.Distribute, "distribute", o.Distribute, "have this `many` workers on the cluster of --engine do the sending")
+	f.Var(target.Count(&o.Distribute, 1, mostWorkers), "distribute", "have this `many` workers on the cluster of --engine do the sending")
 	o.HBase.TableFlags(f)
 	o.SendingFlags(f)
 	o.ConnectionFlags(f)

@@ -15,6 +15,7 @@ import (
 
 	"hiveport/internal/fault"
 	"hiveport/internal/format/hfile"
+	"hiveport/internal/target"
 )
 
 // Options are the flags that only HBase has.
@@ -42,12 +43,12 @@ func (o *Options) MappingFlags(f *pflag.FlagSet) {
 	f.StringVar(&o.Columns, "columns", o.Columns, "HBase: a `mapping` as in Hive's hbase.columns.mapping, such as :key,a:x,b:y#b,c:")
 	f.StringVar(&o.Timestamp, "timestamp", o.Timestamp, "HBase: the cells' time, in Unix `milliseconds` or as a column (default: now)")
 	f.BoolVar(&o.ReverseKey, "reverse-key", o.ReverseKey, "HBase: reverse the bytes of each key")
-	f.Uint32Var(&o.Salt, "salt", o.Salt, "HBase: begin each key with its CRC-32 modulo this `number`, and a dash")
+	f.Var(target.Count(&o.Salt, 0, mostRegions), "salt", "HBase: begin each key with its CRC-32 modulo this `number`, and a dash")
 }
 
 // TableFlags declares the flags that shape a new table, or the files for a folder.
 func (o *Options) TableFlags(f *pflag.FlagSet) {
-	f.Uint32Var(&o.Regions, "regions", o.Regions, "HBase: give a new table this `many` even regions (default: by its size)")
+	f.Var(target.Count(&o.Regions, 0, mostRegions), "regions", "HBase: give a new table this `many` even regions (default: by its size)")
 	f.StringSliceVar(&o.SplitKeys, "split-keys", o.SplitKeys, `HBase: split a new table at these `+"`keys`"+`; \xFF stands for a byte`)
 	f.StringVar(&o.Compression, "compression", o.Compression, "HBase: a new table's `codec`: snappy (default), gz, lz4 or none")
 }
