@@ -126,3 +126,32 @@ func FuzzNested(f *testing.F) {
 		}
 	})
 }
+
+// FuzzTexts covers the URL, and what servers say in ZooKeeper, in errors and in plans.
+func FuzzTexts(f *testing.F) {
+	for _, seed := range []string{"jdbc:hive2://u:p@a:1,[::1]/d%3B;ssl=true?k=v#n=v", "hive.server2.thrift.bind.host=h;hive.server2.thrift.port=1",
+		"FAILED: x\n\tat a.b(\nCaused by: c: d", "*a.B:text:1:-2", "int:map<int,struct<a:int>>", "with a as (select 1) from a select 1 limit 2"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if address, err := ParseAddress(text); err == nil {
+			if again, err := ParseAddress(address.String()); err != nil || !again.SameServers(address) {
+				t.Errorf("%q is saved as %s, which gives %v, %v", text, address, again, err)
+			}
+		}
+		if server := (&Address{parameters: map[string]string{}}).published(text); len(server.hosts) != 1 {
+			t.Errorf("%q names %q", text, server.hosts)
+		}
+		if said := failure(text, "", []string{text}).Error(); len(said) > 3100 {
+			t.Errorf("an error of %d bytes", len(said))
+		}
+		if list := strings.TrimSpace(text); list != "" {
+			if types := resultTypes([][]string{{"directory: -ext-"}, {"columns.types " + list}}); !strings.HasPrefix(list, strings.Join(types, ":")) {
+				t.Errorf("%q has the types %q", list, types)
+			}
+		}
+		if source := (&syntax.Source{Text: text}); IsQuery(source) && !strings.Contains(outline(syntax.Words(source)).unlimited().inserting("INTO"), "INTO") {
+			t.Errorf("%q got no INSERT clause", text)
+		}
+	})
+}
