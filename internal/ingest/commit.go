@@ -208,6 +208,9 @@ func (s *Service) conclude(ctx context.Context, batch state.Batch, cause error) 
 		switch i := slices.IndexFunc(batches, func(b state.Batch) bool { return b.ID == batch.ID }); {
 		case err != nil:
 		case i < 0:
+			if !batch.Decided { // another gateway has taken this one for dead, and cleared it away
+				outcome = fault.Temporary.Errorf("%w", cause)
+			}
 			return nil
 		case !batches[i].Decided:
 			if outcome = cause; fault.KindOf(cause) != fault.Temporary {

@@ -336,3 +336,19 @@ func TestARequestThatCreatesItsTableReservesItsRowsOnce(t *testing.T) {
 		t.Errorf("the first request held %d bytes, and the second %d", held[0], held[1])
 	}
 }
+
+func TestABatchThatAnotherGatewayClearedAwayIsNotAcknowledged(t *testing.T) {
+	h := newHome(t)
+	other := h.start(noFaults)
+	var mistaken *process
+	mistaken = h.start(func(call, _ string) error {
+		if call != "after put" {
+			return nil
+		}
+		// Without its scratch folder, which a cleaner may delete, a gateway passes for dead.
+		return errors.Join(os.RemoveAll(mistaken.scratch.Path), other.Sweep(t.Context()))
+	})
+	if _, err := mistaken.Submit(t.Context(), request("", false, "a/x")); err == nil || h.rows() != "" {
+		t.Errorf("the answer was %v, and the table holds %q", err, h.rows())
+	}
+}

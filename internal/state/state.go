@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -69,5 +70,5 @@ func Locked(folder string) bool {
 	lock := flock.New(folder, flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	free, err := lock.TryRLock()
-	return !free && err == nil
+	return !free && !errors.Is(err, fs.ErrNotExist) // when in doubt, as with too many open files, its owner lives
 }
