@@ -99,10 +99,10 @@ func (f dataFile) copyTo(ctx context.Context, out io.Writer) error {
 	const step = 4 << 20 // between looks at ctx
 	for at := int64(0); at < f.size && err == nil; at += step {
 		if err = context.Cause(ctx); err == nil {
-			_, err = io.Copy(out, io.NewSectionReader(in, at, min(step, f.size-at)))
+			_, err = io.CopyN(out, io.NewSectionReader(in, at, step), min(step, f.size-at))
 		}
 	}
-	return errors.Join(err, in.Close())
+	return errors.Join(f.explain(err), in.Close())
 }
 
 // Fetch copies a file, or a folder with all that is in it, to a local path. The copies are executable.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"hiveport/internal/format"
 	"hiveport/internal/format/hfile"
 	"hiveport/internal/storage"
 	"hiveport/internal/storage/local"
@@ -92,7 +93,7 @@ func (f *file) copyTo(ctx context.Context, to place, folder string) error {
 		return err
 	}
 	defer os.Remove(out.Name())
-	_, err = io.CopyBuffer(struct{ io.Writer }{out}, io.NewSectionReader(in, 0, f.size), make([]byte, 8<<20))
+	_, err = io.CopyBuffer(struct{ io.Writer }{out}, format.Split{File: in, Size: f.size}.From(0), make([]byte, 8<<20))
 	if err = errors.Join(err, out.Close()); err != nil {
 		return err
 	}
