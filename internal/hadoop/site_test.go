@@ -1,11 +1,13 @@
 package hadoop
 
 import (
+	"encoding/xml"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func readSite(t *testing.T, files map[string]string) (Site, error) {
@@ -56,4 +58,35 @@ func TestBrokenSiteFiles(t *testing.T) {
 			t.Errorf("%s: got %v", content, err)
 		}
 	}
+}
+
+func TestTimeoutsAreReadInHadoopsSpellings(t *testing.T) {
+	for text, want := range map[string]time.Duration{"600": 10 * time.Minute, "250ms": time.Second / 4, "2m": 2 * time.Minute,
+		"": time.Hour, "0": time.Hour, "-1": time.Hour, "soon": time.Hour} {
+		if got := (&Config{Site: Site{"key": text}}).Timeout("key", time.Second, time.Hour); got != want {
+			t.Errorf("%q is %s, want %s", text, got, want)
+		}
+	}
+}
+
+// FuzzSite wants no panic or endless expansion, and a port on every address.
+func FuzzSite(f *testing.F) {
+	f.Add(property("a", "${b}${a}") + property("b", "${env.NONE:-x}") + property("dfs.namenode.rpc-address.a", "[::1],${b}:1"))
+	f.Fuzz(func(t *testing.T, text string) {
+		var root element
+		r := siteReader{Site{}, map[string]bool{}}
+		if strings.Contains(text, "include") || xml.Unmarshal([]byte("<c>"+text+"</c>"), &root) != nil { // an include could name any file
+			return
+		}
+		if err := r.apply(root, "", 0); err != nil {
+			t.Fatal(err)
+		}
+		for key := range r.site {
+			for _, address := range r.site.NameNodes(r.site.Get(key), "rpc", "8020") {
+				if !strings.Contains(address, ":") {
+					t.Errorf("%q has no port", address)
+				}
+			}
+		}
+	})
 }

@@ -105,7 +105,7 @@ func (c *Catalog) connect(ctx context.Context) (conn *thrift.Conn, err error) {
 // greet finds out whether a server wants Kerberos, unless the settings say. One that does hangs up on a plain call.
 func (c *Catalog) greet(ctx context.Context, address string) (*thrift.Conn, error) {
 	conn, err := c.dial(ctx, address, c.secure.Load())
-	if !errors.Is(err, errHungUp) || c.setting("sasl.enabled") != "" {
+	if !errors.Is(err, errHungUp) || hadoop.IsSilence(err) || c.setting("sasl.enabled") != "" {
 		return conn, err
 	}
 	if _, noTicket := c.config.Kerberos.Client(); noTicket != nil {
@@ -119,16 +119,15 @@ func (c *Catalog) greet(ctx context.Context, address string) (*thrift.Conn, erro
 
 var errHungUp = errors.New("it hung up")
 
-// longestCall is how long Hive's own client waits for an answer.
-const longestCall = 10 * time.Minute
-
 func (c *Catalog) dial(ctx context.Context, address string, secure bool) (*thrift.Conn, error) {
+	longestCall := c.config.Timeout("hive.metastore.client.socket.timeout", time.Second, 10*time.Minute) // as in Hive
 	socket, err := hadoop.Dialer(longestCall)(ctx, "tcp", address)
 	if err != nil {
 		return nil, err
 	}
 	// A server that accepts but never answers must not keep the others from being tried.
-	greeting, cancel := context.WithTimeout(ctx, 30*time.Second)
+	longestGreeting := min(longestCall, 30*time.Second)
+	greeting, cancel := context.WithTimeoutCause(ctx, longestGreeting, hadoop.Silence(address, longestGreeting))
 	defer cancel()
 	raw := socket
 	defer context.AfterFunc(greeting, func() { _ = raw.Close() })()
@@ -152,7 +151,7 @@ func (c *Catalog) dial(ctx context.Context, address string, secure bool) (*thrif
 	}
 	if err != nil {
 		_ = socket.Close() // it may be closed already
-		return nil, err
+		return nil, cmp.Or(context.Cause(greeting), err)
 	}
 	return conn, nil
 }
@@ -201,6 +200,9 @@ func (c *Catalog) exchange(ctx context.Context, conn *thrift.Conn, r request) (t
 		_ = conn.Close() // it is broken already
 		if !errors.Is(err, thrift.ErrUnknownMethod) && !errors.Is(err, thrift.ErrRejected) {
 			err = hadoop.Unreachable(ctx, errors.Join(err, c.Close())) // the idle ones lead to the same server
+		}
+		if hadoop.IsSilence(err) { // it may well go on greeting
+			c.active.Store((c.active.Load() + 1) % int32(len(c.addresses)))
 		}
 		return nil, fmt.Errorf("%s: the metastore's %s: %w", r.about, r.method, err)
 	}

@@ -40,3 +40,17 @@ func TestSignedStream(t *testing.T) {
 		t.Errorf("wrote %d bytes, which arrived as %q and %v", n, token.Payload, err)
 	}
 }
+
+// FuzzStream wants nothing to come out of frames that the service has not signed.
+func FuzzStream(f *testing.F) {
+	for _, flags := range []byte{1, 1 | sealed} {
+		f.Add(Frame(append([]byte{5, 4, flags, 0xff, 0, 12, 0, 0}, make([]byte, 80)...)))
+	}
+	f.Fuzz(func(t *testing.T, frames []byte) {
+		c := &Context{key: types.EncryptionKey{KeyType: etypeID.AES128_CTS_HMAC_SHA1_96, KeyValue: make([]byte, 16)},
+			cipher: crypto.Aes128CtsHmacSha96{}, protection: withPrivacy}
+		if got, _ := io.ReadAll(c.Stream(bytes.NewReader(frames), io.Discard)); len(got) > 0 {
+			t.Errorf("accepted %q", got)
+		}
+	})
+}

@@ -28,11 +28,11 @@ const connections = 4
 type connection struct {
 	users  atomic.Int32
 	mu     sync.Mutex
-	client *gohdfs.Client
+	client *client
 }
 
 // with makes calls on the least busy connection, and gives their error its meaning.
-func (f *FS) with(ctx context.Context, calls func(*gohdfs.Client) error) error {
+func (f *FS) with(ctx context.Context, calls func(*client) error) error {
 	c := &f.connections[0]
 	for i := range f.connections {
 		if other := &f.connections[i]; other.users.Load() < c.users.Load() {
@@ -45,16 +45,20 @@ func (f *FS) with(ctx context.Context, calls func(*gohdfs.Client) error) error {
 	if err != nil {
 		return err
 	}
+	defer client.watch(ctx)()
 	if err = f.explain(ctx, calls(client)); fault.KindOf(err) == fault.Temporary {
 		c.drop(client) // a new one has a fresh ticket, and tries every NameNode again
 	}
 	return err
 }
 
-func (f *FS) clientOf(ctx context.Context, c *connection) (client *gohdfs.Client, err error) {
+func (f *FS) clientOf(ctx context.Context, c *connection) (_ *client, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.client == nil {
+	if c.client == nil || c.client.life.Err() != nil {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
 		secure := f.secure.Load()
 		if c.client, err = f.connect(ctx, secure); !secure && f.secure.Load() {
 			c.client, err = f.connect(ctx, true)
@@ -63,7 +67,7 @@ func (f *FS) clientOf(ctx context.Context, c *connection) (client *gohdfs.Client
 	return c.client, err
 }
 
-func (c *connection) drop(client *gohdfs.Client) {
+func (c *connection) drop(client *client) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if client != nil && c.client == client {
@@ -72,8 +76,10 @@ func (c *connection) drop(client *gohdfs.Client) {
 	}
 }
 
-func (f *FS) connect(ctx context.Context, secure bool) (client *gohdfs.Client, err error) {
-	site, dial := f.config.Site, hadoop.Dialer(time.Minute)
+func (f *FS) connect(ctx context.Context, secure bool) (_ *client, err error) {
+	c, site := &client{}, f.config.Site
+	c.life, c.hangUp = context.WithCancel(context.Background())
+	defer c.watch(ctx)()
 	if secure && insistsOnProtection(site.Get("hadoop.rpc.protection"), "authentication") {
 		return nil, unprotectable()
 	}
@@ -83,12 +89,14 @@ func (f *FS) connect(ctx context.Context, secure bool) (client *gohdfs.Client, e
 	}
 	options := gohdfs.ClientOptionsFromConf(settings)
 	active := int(f.active.Load())
-	options.Addresses, options.DatanodeDialFunc = slices.Concat(f.addresses[active:], f.addresses[:active]), dial
+	options.Addresses, options.DatanodeDialFunc = slices.Concat(f.addresses[active:], f.addresses[:active]),
+		c.dialer(f.config.Timeout("dfs.client.socket-timeout", time.Millisecond, time.Minute))
+	dial := c.dialer(f.config.Timeout("ipc.client.rpc-timeout.ms", time.Millisecond, time.Minute))
 	var dialled atomic.Value // how the last attempt ended, which the library reports only as text
 	options.NamenodeDialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := dial(ctx, network, address)
 		if err == nil {
-			f.active.Store(int32(slices.Index(f.addresses, address)))
+			conn = f.prefer(conn, address)
 		}
 		if err == nil && secure {
 			conn = &screenedConn{Conn: conn, insisted: &f.insisted}
@@ -108,18 +116,18 @@ func (f *FS) connect(ctx context.Context, secure bool) (client *gohdfs.Client, e
 		// A secure DataNode has either a privileged port, where the library skips this, or SASL.
 		options.DataTransferProtection = cmp.Or(options.DataTransferProtection, gohdfs.DataTransferProtectionAuthentication)
 	}
-	if client, err = gohdfs.NewClient(options); err != nil {
+	if c.Client, err = gohdfs.NewClient(options); err != nil {
 		if last, _ := dialled.Load().([]error); len(last) > 0 && last[0] != nil && !f.insisted.Load() {
 			return nil, hadoop.Unreachable(ctx, last[0])
 		}
 		return nil, f.explainRefusal(ctx, err, secure)
 	}
 	// The first call finds the active NameNode, and fills a cache that the library does not guard.
-	if _, err := client.ServerDefaults(); err != nil {
-		_ = client.Close()
+	if _, err := c.ServerDefaults(); err != nil {
+		_ = c.Close()
 		return nil, f.explainRefusal(ctx, err, secure)
 	}
-	return client, nil
+	return c, nil
 }
 
 // explainRefusal is explain for a new client. In an old one the same errors pass: its ticket may just have expired.

@@ -25,6 +25,7 @@ type file struct {
 // stream never seeks once it has read: going backwards, the library may land in the wrong block.
 type stream struct {
 	*gohdfs.FileReader
+	client  *client
 	offset  int64
 	started bool
 }
@@ -42,7 +43,8 @@ func (f *FS) Open(ctx context.Context, path string) (storage.File, error) {
 
 func (f *file) newStream() (*stream, error) {
 	s := &stream{}
-	return s, f.fs.with(f.ctx, func(client *gohdfs.Client) (err error) {
+	return s, f.fs.with(f.ctx, func(client *client) (err error) {
+		s.client = client
 		if s.FileReader, err = client.Open(f.path); err != nil {
 			return err
 		}
@@ -73,6 +75,7 @@ func (f *file) ReadAt(p []byte, offset int64) (n int, err error) {
 		s.close()
 		return 0, io.EOF
 	}
+	defer s.client.watch(f.ctx)()
 	if !s.started {
 		_, err = s.Seek(offset, io.SeekStart)
 	}

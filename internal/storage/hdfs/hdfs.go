@@ -58,7 +58,7 @@ func entryOf(info fs.FileInfo) storage.Entry {
 
 // Stat implements storage.FS.
 func (f *FS) Stat(ctx context.Context, path string) (entry storage.Entry, err error) {
-	err = f.with(ctx, func(client *gohdfs.Client) error {
+	err = f.with(ctx, func(client *client) error {
 		info, err := client.Stat(path)
 		if err == nil {
 			entry = entryOf(info)
@@ -70,7 +70,7 @@ func (f *FS) Stat(ctx context.Context, path string) (entry storage.Entry, err er
 
 // List implements storage.FS.
 func (f *FS) List(ctx context.Context, folder string) (entries []storage.Entry, err error) {
-	err = f.with(ctx, func(client *gohdfs.Client) error {
+	err = f.with(ctx, func(client *client) error {
 		opened, err := client.Open(folder)
 		if err != nil {
 			return err
@@ -103,7 +103,7 @@ func (f *FS) Put(ctx context.Context, from storage.Upload, to string) error {
 		return err
 	}
 	defer in.Close()
-	return f.with(ctx, func(client *gohdfs.Client) error {
+	return f.with(ctx, func(client *client) error {
 		out, err := f.create(client, to)
 		if err != nil {
 			return err
@@ -137,7 +137,7 @@ func (r localReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (f *FS) create(client *gohdfs.Client, file string) (*gohdfs.FileWriter, error) {
+func (f *FS) create(client *client, file string) (*gohdfs.FileWriter, error) {
 	folder, err := client.Stat(path.Dir(file))
 	if err != nil {
 		return nil, err
@@ -165,22 +165,22 @@ func (f *FS) MkdirAll(ctx context.Context, folder string) error {
 
 // MkdirMode implements storage.FS.
 func (f *FS) MkdirMode(ctx context.Context, folder string, mode fs.FileMode) error {
-	return f.with(ctx, func(client *gohdfs.Client) error { return client.MkdirAll(folder, mode.Perm()) })
+	return f.with(ctx, func(client *client) error { return client.MkdirAll(folder, mode.Perm()) })
 }
 
 // Rename implements storage.FS, but replaces a file that is in the way.
 func (f *FS) Rename(ctx context.Context, from, to string) error {
-	return f.with(ctx, func(client *gohdfs.Client) error { return client.Rename(from, to) })
+	return f.with(ctx, func(client *client) error { return client.Rename(from, to) })
 }
 
 // RemoveAll implements storage.FS.
 func (f *FS) RemoveAll(ctx context.Context, path string) error {
-	return f.with(ctx, func(client *gohdfs.Client) error { return client.RemoveAll(path) })
+	return f.with(ctx, func(client *client) error { return client.RemoveAll(path) })
 }
 
 // Remove implements storage.FS.
 func (f *FS) Remove(ctx context.Context, path string) error {
-	err := f.with(ctx, func(client *gohdfs.Client) error { return client.Remove(path) })
+	err := f.with(ctx, func(client *client) error { return client.Remove(path) })
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -189,7 +189,7 @@ func (f *FS) Remove(ctx context.Context, path string) error {
 
 // Trash implements storage.FS. Files cannot leave an encryption zone, so each has a trash of its own.
 func (f *FS) Trash(ctx context.Context, file string) (trash string, err error) {
-	err = f.with(ctx, func(client *gohdfs.Client) error {
+	err = f.with(ctx, func(client *client) error {
 		defaults, err := client.ServerDefaults()
 		if err != nil || !f.config.KeepsTrash(defaults.TrashInterval) {
 			return err

@@ -12,12 +12,12 @@ import (
 
 // Chmod sets the permissions of a file.
 func (f *FS) Chmod(ctx context.Context, path string, mode fs.FileMode) error {
-	return f.with(ctx, func(client *gohdfs.Client) error { return client.Chmod(path, mode) })
+	return f.with(ctx, func(client *client) error { return client.Chmod(path, mode) })
 }
 
 // Delegate returns a token with which a Java client of hdfs://authority acts as the user.
 func (f *FS) Delegate(ctx context.Context, authority string) (token *gohdfs.Token, err error) {
-	err = f.with(ctx, func(client *gohdfs.Client) error {
+	err = f.with(ctx, func(client *client) error {
 		token, err = client.GetDelegationToken("")
 		return err
 	})
@@ -42,5 +42,5 @@ func (f *FS) Delegate(ctx context.Context, authority string) (token *gohdfs.Toke
 
 // Revoke ends a token's life.
 func (f *FS) Revoke(ctx context.Context, token *gohdfs.Token) error {
-	return f.with(ctx, func(client *gohdfs.Client) error { return client.CancelDelegationToken(token) })
+	return f.with(ctx, func(client *client) error { return client.CancelDelegationToken(token) })
 }

@@ -40,8 +40,8 @@ type FS struct {
 func New(config *hadoop.Config, scheme string, addresses []string) (*FS, error) {
 	umask, err := config.Umask()
 	return &FS{config: config, scheme: scheme, addresses: addresses, user: config.User(), umask: umask,
-		transport: &http.Transport{DialContext: hadoop.Dialer(2 * time.Minute), DisableCompression: true,
-			MaxIdleConnsPerHost: 64, ReadBufferSize: 256 << 10, WriteBufferSize: 64 << 10}}, err
+		transport: &http.Transport{DialContext: hadoop.Dialer(config.Timeout("dfs.webhdfs.socket.read-timeout", time.Second, 2*time.Minute)),
+			DisableCompression: true, MaxIdleConnsPerHost: 64, ReadBufferSize: 256 << 10, WriteBufferSize: 64 << 10}}, err
 }
 
 // Close hangs up.
