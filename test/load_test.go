@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"hiveport/test/harness"
@@ -129,4 +130,31 @@ func TestConcatenateRefusesToLoseAColumn(t *testing.T) {
 			t.Errorf("%s has the files %q", name, files)
 		}
 	}
+}
+
+func TestANewTableTakesNoFilesThatLieInItsFolder(t *testing.T) {
+	h := harness.New(t)
+	h.SQL("create external table t (v int) partitioned by (p int); insert into t partition (p=1) values (1); drop table t")
+	rows := h.Write("rows.csv", "v\n2\n")
+	h.Fails(4, "already holds", "load", rows, "t", "--create", "text")
+	h.Fails(4, "already holds", "load", rows, "t", "--create", "text", "--partition", "p=1", "--overwrite")
+	serve(t, h).post("t?create=text", "v\n2\n", 422, "already holds")
+	wantTable(t, h, "show tables; create table t (v int); select * from t", "1\n")
+}
+
+func TestLoadsAtOnceCreateOneTable(t *testing.T) {
+	h := harness.New(t)
+	var loads sync.WaitGroup
+	for i := range 6 {
+		file := h.Write(fmt.Sprint(i, ".csv"), fmt.Sprintf("v,p\n%d,%d\n", i, i%2))
+		loads.Go(func() { h.Fails(0, "Loaded 1 row", "load", file, "t", "--create", "parquet", "--partition", "p") })
+	}
+	loads.Wait()
+	wantTable(t, h, "select count(*), sum(v) from t", "6\t15\n")
+}
+
+func TestLoadNamesThePartOfANestedValueThatTextCannotHold(t *testing.T) {
+	h := harness.New(t)
+	h.SQL("create table t (a int, ab struct<x:int,y:map<string,array<string>>>)")
+	h.Fails(1, `row 1, line 1, column ab.y["k]: "][1]: the value "b\nc" holds`, "load", h.Write("t.json", `{"ab":{"y":{"k]: ":["a","b\nc"]}}}`), "t")
 }

@@ -8,6 +8,7 @@ import (
 
 	"hiveport/internal/catalog"
 	"hiveport/internal/column"
+	"hiveport/internal/fault"
 	"hiveport/internal/ingest/decode"
 	"hiveport/internal/table"
 )
@@ -42,7 +43,18 @@ type load struct {
 }
 
 // Load commits the rows of some inputs, all or none. With a nil tolerance, the first bad row is the error.
-func (w *Tables) Load(ctx context.Context, o *Order, inputs []decode.Input, tolerance Tolerance) (done Loaded, err error) {
+func (w *Tables) Load(ctx context.Context, o *Order, inputs []decode.Input, tolerance Tolerance) (Loaded, error) {
+	done, err := w.loadOnce(ctx, o, inputs, tolerance)
+	switch {
+	case !done.Created || !errors.Is(err, catalog.ErrExists):
+		return done, err
+	case tolerance != nil: // it has counted its bad rows already
+		return done, fault.Temporary.Errorf("another process has created the table meanwhile, and nothing was loaded: run it again")
+	}
+	return w.loadOnce(ctx, o, inputs, nil)
+}
+
+func (w *Tables) loadOnce(ctx context.Context, o *Order, inputs []decode.Input, tolerance Tolerance) (done Loaded, err error) {
 	t, err := w.Catalog.Table(ctx, o.Database, o.Table)
 	if done.Created = errors.Is(err, catalog.ErrNotFound) && o.Create != ""; done.Created {
 		t, err = w.defineFrom(ctx, o, inputs)

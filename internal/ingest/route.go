@@ -109,7 +109,11 @@ func (w *Tables) defineFrom(ctx context.Context, o *Order, inputs []decode.Input
 		}
 		d.Keys = append(d.Keys, key)
 	}
-	return w.Define(ctx, d)
+	t, err := w.Define(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	return t, w.CheckVacant(ctx, t)
 }
 
 // route is an order, checked against its table.

@@ -188,7 +188,9 @@ func (s *Service) write(ctx context.Context, request *Request, receipt state.Rec
 // create makes a request's table, unless the request would then be refused. Success is errAgain.
 func (s *Service) create(ctx context.Context, request *Request) error {
 	t, err := s.tables.defineFrom(ctx, &request.Order, []decode.Input{request.input()})
-	if err != nil {
+	if errors.Is(err, catalog.ErrExists) {
+		return errAgain
+	} else if err != nil {
 		return err
 	}
 	e, err := s.prepare(ctx, t, request)

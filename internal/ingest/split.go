@@ -3,8 +3,10 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"hiveport/internal/catalog"
 	"hiveport/internal/column"
@@ -164,12 +166,16 @@ func sift(out table.Output, t *catalog.Table, p *part, reject func(*decode.Mista
 	return pick(p.batch, good), err
 }
 
+// nestedPath matches what may follow a column's name in an error, such as .tags[2]["key"] and a colon.
+var nestedPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^((?:\.[^.[:]+|\[\d+]|\["(?:[^"\\]|\\.)*"\.*])*): `) })
+
 // columnBlamed takes apart a writer's error, which starts with the column if one is to blame.
 func columnBlamed(t *catalog.Table, refusal error) (name, cause string) {
 	cause, _, _ = strings.Cut(refusal.Error(), "\n")
 	for _, field := range t.Columns {
-		if rest, found := strings.CutPrefix(cause, "column "+field.Name+": "); found {
-			return field.Name, rest
+		rest, found := strings.CutPrefix(cause, "column "+field.Name)
+		if path := nestedPath().FindStringSubmatch(rest); found && path != nil {
+			return field.Name + path[1], rest[len(path[0]):]
 		}
 	}
 	return "", cause

@@ -9,6 +9,7 @@ import (
 
 	"hiveport/internal/catalog"
 	"hiveport/internal/column"
+	"hiveport/internal/fault"
 )
 
 // firstCommit is the property by which a new table names the intent that holds its rows, until that is committed.
@@ -117,4 +118,21 @@ func withProperty(properties map[string]string, key, value string) map[string]st
 	maps.Copy(all, properties)
 	all[key] = value
 	return all
+}
+
+// CheckVacant refuses the folder of a table that is about to be made, if files lie there that would become its rows.
+func (w *Warehouse) CheckVacant(ctx context.Context, t *catalog.Table) error {
+	folder, err := w.place(t.Location)
+	if err != nil {
+		return err
+	}
+	files, err := folder.dataFiles(ctx, 0)
+	if len(files) == 0 {
+		return err
+	}
+	if _, err := w.Catalog.Table(ctx, t.Database, t.Name); err == nil {
+		return fmt.Errorf("table %s %w", t.FullName(), catalog.ErrExists)
+	}
+	return fault.Query.Errorf("the folder of the new table %s already holds %s: move its files away, or to keep them as rows use CREATE TABLE first",
+		t.FullName(), files[0].shown())
 }

@@ -2,7 +2,9 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -71,7 +73,7 @@ func (e *lazyEncoder) appendRow(dst []byte, batch *column.Batch, row int) (_ []b
 			dst = append(dst, e.separators[0])
 		}
 		if err != nil {
-			return nil, fmt.Errorf("column %s: %w", e.columns[i].Name, err)
+			return nil, fmt.Errorf("column %s%s: %w", e.columns[i].Name, pathOf(err), err)
 		}
 	}
 	return dst, nil
@@ -118,9 +120,12 @@ func (e *lazyEncoder) appendValue(dst []byte, p *place, v *column.Vector, row in
 }
 
 func (e *lazyEncoder) appendNested(dst []byte, p *place, v *column.Vector, row int) (_ []byte, err error) {
-	part := func(child, row int) {
-		if err == nil {
-			dst, err = e.appendValue(dst, &p.parts[child], v.Children[child], row)
+	part := func(child, at int) {
+		if err != nil {
+			return
+		}
+		if dst, err = e.appendValue(dst, &p.parts[child], v.Children[child], at); err != nil {
+			err = nestedError{err, step(v, row, child, at) + pathOf(err)}
 		}
 	}
 	separate := func(wanted bool, level int) {
@@ -150,6 +155,28 @@ func (e *lazyEncoder) appendNested(dst []byte, p *place, v *column.Vector, row i
 		part(int(v.Ints[row]), row)
 	}
 	return dst, err
+}
+
+// nestedError knows where in a column's value it arose, as in .tags[2].
+type nestedError struct {
+	error
+	path string
+}
+
+func pathOf(err error) string {
+	nested, _ := errors.AsType[nestedError](err)
+	return nested.path
+}
+
+// step names a part of a row's value: the row at of one of the vector's children.
+func step(v *column.Vector, row, child, at int) string {
+	switch v.Type.Kind {
+	case column.Array:
+		return fmt.Sprintf("[%d]", at-v.Spans[row].Start)
+	case column.Map:
+		return "[" + excerpt(column.AppendText(nil, v.Children[0], at)) + "]"
+	}
+	return "." + cmp.Or(v.Type.Fields[child].Name, strconv.Itoa(child))
 }
 
 func (e *lazyEncoder) appendEscaped(dst []byte, p *place, text []byte) ([]byte, error) {
