@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -56,6 +57,9 @@ func Open(options Options) (*Engine, error) {
 			return nil, fmt.Errorf("start the engine: it refuses %s=%s", setting[0], setting[1])
 		}
 	}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	growHeap()
 	e := &Engine{registered: map[string]bool{}}
 	var message string
 	if duckdb.OpenExt("", &e.db, config, &message) == duckdb.StateError {
@@ -64,6 +68,11 @@ func Open(options Options) (*Engine, error) {
 	if duckdb.Connect(e.db, &e.conn) == duckdb.StateError || !e.registerScan() {
 		e.Close()
 		return nil, errors.New("start the engine: it refuses a connection")
+	}
+	// The first statement builds DuckDB's grammar, for which this thread's heap has room.
+	if err := e.statement(&run{}, "SELECT 1", skipRows); err != nil {
+		e.Close()
+		return nil, fmt.Errorf("start the engine: %w", err)
 	}
 	return e, nil
 }

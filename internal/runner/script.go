@@ -60,6 +60,12 @@ func (s *Session) parse(source syntax.Source) (statement syntax.Statement, err e
 
 // run runs a statement. Those that need no catalog come first, and do not open it.
 func (s *Session) run(ctx context.Context, statement syntax.Statement) error {
+	switch statement.(type) {
+	case *syntax.Query, *syntax.Insert, *syntax.InsertDirectory, *syntax.MultiInsert:
+		if err := s.startEngine(); err != nil {
+			return err
+		}
+	}
 	switch st := statement.(type) {
 	case *syntax.Query:
 		return s.query(ctx, st)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"sync"
 
 	"hiveport/internal/catalog"
 	"hiveport/internal/cluster"
@@ -53,6 +54,7 @@ type Session struct {
 	// These start on first use, so that a command pays only for what it needs.
 	scratch   *scratch.Folder
 	engine    *engine.Engine
+	opening   func() (*engine.Engine, error) // waits for the engine, once that has begun to start
 	mounts    *mount.Table
 	warehouse *table.Warehouse
 	remote    *cluster.Session
@@ -69,8 +71,12 @@ func NewSession(options Options) *Session {
 
 // Close frees all that the session started.
 func (s *Session) Close() (err error) {
-	if s.engine != nil {
-		s.engine.Close()
+	if s.opening != nil {
+		go func() { // a process that is about to end need not wait for its memory to be freed
+			if opened, err := s.opening(); err == nil {
+				opened.Close()
+			}
+		}()
 	}
 	if s.warehouse != nil {
 		err = errors.Join(s.dropTemporaryTables(), s.warehouse.Catalog.Close())
@@ -113,15 +119,24 @@ func (s *Session) scratchFolder() (string, error) {
 	return s.scratch.Path, nil
 }
 
-func (s *Session) openEngine() error {
-	if s.engine != nil {
+// startEngine lets the engine start while a statement is compiled.
+func (s *Session) startEngine() error {
+	if s.opening != nil {
 		return nil
 	}
 	folder, err := s.scratchFolder()
 	if err != nil {
 		return err
 	}
-	s.engine, err = engine.Open(engine.Options{
-		Threads: s.Threads, MemoryLimit: s.MemoryLimit, SpillFolder: filepath.Join(folder, "spill")})
+	options := engine.Options{Threads: s.Threads, MemoryLimit: s.MemoryLimit, SpillFolder: filepath.Join(folder, "spill")}
+	s.opening = sync.OnceValues(func() (*engine.Engine, error) { return engine.Open(options) })
+	go s.opening() //nolint:errcheck // openEngine gets the outcome
+	return nil
+}
+
+func (s *Session) openEngine() (err error) {
+	if err = s.startEngine(); err == nil {
+		s.engine, err = s.opening()
+	}
 	return err
 }
