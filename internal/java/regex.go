@@ -57,7 +57,7 @@ func CompileRegex(pattern string, flags RegexFlags) (*Regex, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the regular expression %q is not valid: %w", pattern, err)
+		return nil, fmt.Errorf("the regular expression %.200q is not valid: %w", pattern, err)
 	}
 	tree, err := syntax.Parse(t.linear, syntax.Perl)
 	if r.mayBeEmpty = err != nil || matchesEmpty(tree); !r.mayBeEmpty {

@@ -80,7 +80,7 @@ func (t *translator) until(closer string) string {
 
 func (t *translator) descend() {
 	if t.depth++; t.depth > maxRegexDepth {
-		t.fail("it is nested too deeply")
+		t.fail(fmt.Sprintf("it is nested more than %d deep", maxRegexDepth))
 	}
 }
 

@@ -50,15 +50,6 @@ var knownDifferences = []knownDifference{
 		}
 		return strings.Count(hives, "[]") > strings.Count(ours, "[]") && slices.Equal(words(ours), words(hives))
 	}},
-	{regexp.MustCompile(`^xpath_\w+\(.*replace\(s,.*'string-length\(`), "", func(ours, hives string) bool { // the row with an emoji
-		return strings.TrimSuffix(ours, ".0") == "3" && strings.TrimSuffix(hives, ".0") == "4"
-	}},
-	{xpathArithmetic(`\w+`), "", func(_, hives string) bool { return hives == "NaN" }},                                        // arithmetic on text
-	{xpathArithmetic(`(short|int|long|boolean)`), "", func(_, hives string) bool { return hives == "0" || hives == "false" }}, // their NaN
-}
-
-func xpathArithmetic(suffix string) *regexp.Regexp {
-	return regexp.MustCompile(`^xpath_` + suffix + `\(.*'(sum\(|.* div |.* \+ )`)
 }
 
 // maybeNumber finds a column of numbers, a number, or a call.

@@ -77,6 +77,19 @@ func compileJSONPath(text string) (*jsonPath, error) {
 	return path, nil
 }
 
+// find returns the node at the path, or noNode.
+func (path *jsonPath) find(d *jsonDocument) (node int) {
+	for _, step := range path.steps {
+		if step.key != nil && node != noNode {
+			node = d.memberOfEach(node, step.key)
+		}
+		if step.indexes != nil && node != noNode {
+			node = d.elementsAt(node, step.indexes)
+		}
+	}
+	return node
+}
+
 func getJSONObject(c *Call) *tree.Expr {
 	paths := compiled(c, 1, compileJSONPath)
 	return c.strict(stringType, func(r *row) {
@@ -84,16 +97,7 @@ func getJSONObject(c *Call) *tree.Expr {
 		if !path.valid || !d.parse(r.text(0)) || strings.IndexByte(path.root, d.nodes[0].kind) < 0 {
 			return
 		}
-		node := 0
-		for _, step := range path.steps {
-			if step.key != nil && node != noNode {
-				node = d.memberOfEach(node, step.key)
-			}
-			if step.indexes != nil && node != noNode {
-				node = d.elementsAt(node, step.indexes)
-			}
-		}
-		if node != noNode && d.nodes[node].kind != jsonNull {
+		if node := path.find(d); node != noNode && d.nodes[node].kind != jsonNull {
 			r.put(d.appendText(r.scratch, node))
 		}
 	})

@@ -133,12 +133,17 @@ func commonest(grams []gram, top int) []gram {
 		buckets *= 2
 	}
 	bucket := func(g gram) int { return int((g.code ^ g.code>>16) % buckets) }
+	order := func(a, b gram) int { return cmp.Or(b.count-a.count, bucket(b)-bucket(a)) }
+	slices.Reverse(grams) // a later one goes before its equals
 	var best []gram
-	for _, g := range grams { // a later one goes before its equals
-		at, _ := slices.BinarySearchFunc(best, g, func(a, b gram) int { return cmp.Or(b.count-a.count, bucket(b)-bucket(a)) })
-		if at < top {
-			best = slices.Insert(best[:min(len(best), top-1)], at, g)
+	for some := range slices.Chunk(grams, max(top, 1000)) { // most then lose to the last of the best, and need no sorting
+		for _, g := range some {
+			if len(best) < top || order(g, best[top-1]) < 0 {
+				best = append(best, g)
+			}
 		}
+		slices.SortStableFunc(best, order)
+		best = best[:min(len(best), top)]
 	}
 	return best
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -25,12 +26,15 @@ type xmlNode struct {
 
 type xmlDocument []xmlNode
 
+// maxXMLDepth bounds the work of a path, which may read an element's text once for each element around it.
+const maxXMLDepth = 1000
+
 // parse fills d. It fetches and expands no entities but XML's own.
 func (d *xmlDocument) parse(text []byte) error {
 	decoder := xml.NewDecoder(bytes.NewReader(text))
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	*d = append((*d)[:0], xmlNode{kind: xpath.RootNode})
-	open, previous, roots := 0, 0, 0
+	open, previous, roots, depth := 0, 0, 0, 0
 	add := func(node xmlNode) int {
 		node.parent, node.previous, node.end = open, previous, len(*d)+1
 		*d = append(*d, node)
@@ -44,6 +48,9 @@ func (d *xmlDocument) parse(text []byte) error {
 			if open == 0 {
 				roots++
 			}
+			if depth++; depth > maxXMLDepth {
+				return fmt.Errorf("the XML is nested more than %d deep", maxXMLDepth)
+			}
 			open, previous = add(xmlNode{kind: xpath.ElementNode, name: token.Name.Local}), 0
 			for _, attribute := range xmlAttributes(token, text[start:decoder.InputOffset()]) {
 				if attribute.Name.Space != "xmlns" && attribute.Name.Local != "xmlns" {
@@ -52,7 +59,7 @@ func (d *xmlDocument) parse(text []byte) error {
 			}
 		case xml.EndElement:
 			(*d)[open].end = len(*d)
-			open, previous = (*d)[open].parent, open
+			open, previous, depth = (*d)[open].parent, open, depth-1
 		case xml.CharData:
 			if (*d)[previous].kind == xpath.TextNode {
 				(*d)[previous].value = append((*d)[previous].value, token...)
@@ -92,6 +99,7 @@ func xmlAttributes(element xml.StartElement, tag []byte) []xml.Attr {
 type xmlCursor struct {
 	nodes xmlDocument
 	at    int
+	show  func(string) string
 }
 
 func (c *xmlCursor) NodeType() xpath.NodeType  { return c.nodes[c.at].kind }
@@ -105,12 +113,15 @@ func (c *xmlCursor) MoveToPrevious() bool {
 	return c.moveIf(c.nodes[c.at].previous != 0, c.nodes[c.at].previous)
 }
 
-func (c *xmlCursor) Value() string {
-	if kind := c.NodeType(); kind != xpath.RootNode && kind != xpath.ElementNode {
-		return string(c.nodes[c.at].value)
+func (c *xmlCursor) Value() string { return c.show(c.nodes.text(c.at)) }
+
+// text returns a node's own, or all that is inside an element.
+func (d xmlDocument) text(at int) string {
+	if kind := d[at].kind; kind != xpath.RootNode && kind != xpath.ElementNode {
+		return string(d[at].value)
 	}
 	var text strings.Builder
-	for _, node := range c.nodes[c.at:c.nodes[c.at].end] {
+	for _, node := range d[at:d[at].end] {
 		if node.kind == xpath.TextNode {
 			text.Write(node.value)
 		}

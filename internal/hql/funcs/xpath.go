@@ -45,12 +45,13 @@ type xpathResult struct {
 // xpathState lasts for a batch, since a compiled path cannot serve two threads.
 type xpathState struct {
 	xpathResult
-	path *xpath.Expr
+	path  *xpath.Expr
+	watch disguiseWatch // that has seen only the path
 }
 
 func withXPath(result *column.Type, put func(*row, xpathResult)) binder {
 	return func(c *Call) *tree.Expr {
-		compiled(c, 1, func(path string) (*xpath.Expr, error) { return xpath.Compile(cmp.Or(path, ".")) })
+		compiled(c, 1, func(path string) (*xpath.Expr, error) { return compileXPath(cmp.Or(path, ".")) })
 		return c.strict(result, func(r *row) {
 			if len(r.text(0)) == 0 || len(r.text(1)) == 0 {
 				if result.Kind == column.Array {
@@ -73,22 +74,56 @@ func (s *xpathState) evaluate(document, path []byte) (err error) {
 		}
 	}()
 	if s.path == nil || s.path.String() != string(path) {
-		if s.path, err = xpath.Compile(string(path)); err != nil {
+		if s.path, err = compileXPath(string(path)); err != nil {
 			return err
 		}
+		s.watch = newDisguiseWatch(string(path))
 	}
 	if err := s.document.parse(document); err != nil {
 		return err
 	}
-	s.nodes, s.value = s.nodes[:0], s.path.Evaluate(&xmlCursor{nodes: s.document})
-	if found, ok := s.value.(*xpath.NodeIterator); ok {
-		for found.MoveNext() {
-			s.nodes = append(s.nodes, found.Current().(*xmlCursor).at)
-		}
-		slices.Sort(s.nodes)
-		s.nodes, s.value = slices.Compact(s.nodes), nil
+	watch := s.watch
+	if s.find(s.path, watch.see); watch.needed == (disguise{}) {
+		return nil
+	}
+	return s.findDisguised(watch.needed)
+}
+
+// maxXPathLength keeps a chain of steps or operators from exhausting the stack of the library, which limits only nesting.
+const maxXPathLength = 64 << 10
+
+func compileXPath(path string) (*xpath.Expr, error) {
+	if len(path) > maxXPathLength {
+		return nil, fmt.Errorf("the path is longer than %d KiB", maxXPathLength>>10)
+	}
+	return xpath.Compile(path)
+}
+
+func (s *xpathState) findDisguised(d disguise) error {
+	if d.exponents && xpathSyntax().naming.MatchString(s.path.String()) { // names cannot be disguised
+		return errors.New("a path with both name() and numbers is not supported on text with an exponent, such as 1e2")
+	}
+	path, err := xpath.Compile(xpathSyntax().literal.ReplaceAllStringFunc(s.path.String(), d.put))
+	if err != nil {
+		return err
+	}
+	s.find(path, d.put)
+	if text, ok := s.value.(string); ok {
+		s.value = undisguised(text)
 	}
 	return nil
+}
+
+// find runs a path, which sees the document's texts through show.
+func (x *xpathResult) find(path *xpath.Expr, show func(string) string) {
+	x.nodes, x.value = x.nodes[:0], path.Evaluate(&xmlCursor{nodes: x.document, show: show})
+	if found, ok := x.value.(*xpath.NodeIterator); ok {
+		for found.MoveNext() {
+			x.nodes = append(x.nodes, found.Current().(*xmlCursor).at)
+		}
+		slices.Sort(x.nodes)
+		x.nodes, x.value = slices.Compact(x.nodes), nil
+	}
 }
 
 func xpathList(r *row, x xpathResult) {
@@ -111,7 +146,7 @@ func xpathList(r *row, x xpathResult) {
 func (x xpathResult) text() string {
 	switch n, isNumber := x.value.(float64); {
 	case len(x.nodes) > 0:
-		return (&xmlCursor{x.document, x.nodes[0]}).Value()
+		return x.document.text(x.nodes[0])
 	case x.value == nil:
 		return ""
 	case !isNumber:
