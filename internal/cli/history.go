@@ -11,14 +11,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gofrs/flock"
+
 	"hiveport/internal/fault"
 )
 
 // keptStatements is how many of the latest the prompt recalls.
 const keptStatements = 5000
 
-// history is what has been typed at the prompt. Its file has a JSON string on each line, and only grows,
-// so that several prompts can share it.
+// history is what has been typed at the prompt. Its file has a JSON string on each line.
+// Prompts that share it take turns to change it.
 type history struct {
 	file       string
 	statements []string
@@ -27,9 +29,7 @@ type history struct {
 
 func openHistory(home string, warnings io.Writer) *history {
 	h := &history{file: filepath.Join(home, "history"), warnings: warnings}
-	text, _ := os.ReadFile(h.file) // there is none at first
-	lines := slices.Collect(strings.Lines(string(text)))
-	for _, line := range lines[max(0, len(lines)-keptStatements):] {
+	for _, line := range latest(h.savedLines()) {
 		var statement string
 		if json.Unmarshal([]byte(line), &statement) == nil {
 			h.statements = append(h.statements, statement)
@@ -37,6 +37,13 @@ func openHistory(home string, warnings io.Writer) *history {
 	}
 	return h
 }
+
+func (h *history) savedLines() []string {
+	text, _ := os.ReadFile(h.file) // there is none at first
+	return slices.Collect(strings.Lines(string(text)))
+}
+
+func latest(lines []string) []string { return lines[max(0, len(lines)-keptStatements):] }
 
 // mayHoldSecret errs on the safe side: such a statement can still be recalled until the prompt ends.
 // No rule can tell which of a program's words is a password, so "!PROGRAM WORD" always may.
@@ -63,6 +70,14 @@ func (h *history) save(statement string) error {
 	if err := os.MkdirAll(filepath.Dir(h.file), 0o700); err != nil {
 		return err
 	}
+	turn := flock.New(h.file + ".lock")
+	if err := turn.Lock(); err != nil {
+		return err
+	}
+	defer turn.Close()
+	if err := h.trim(); err != nil {
+		return err
+	}
 	file, err := os.OpenFile(h.file, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
@@ -70,6 +85,18 @@ func (h *history) save(statement string) error {
 	lines := json.NewEncoder(file)
 	lines.SetEscapeHTML(false)
 	return errors.Join(lines.Encode(statement), file.Close())
+}
+
+// trim halves a file that has grown to twice what is recalled.
+func (h *history) trim() error {
+	lines := h.savedLines()
+	if len(lines) < 2*keptStatements {
+		return nil
+	}
+	if err := os.WriteFile(h.file+".new", []byte(strings.Join(latest(lines), "")), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(h.file+".new", h.file)
 }
 
 // GetLine implements readline.History.
