@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"hiveport/internal/catalog"
@@ -10,7 +11,18 @@ import (
 	"hiveport/internal/table"
 )
 
-func (s *Session) alterTable(ctx context.Context, st *syntax.AlterTable) error {
+// alterTable starts again if another process alters the table first, which is found out before anything is changed.
+func (s *Session) alterTable(ctx context.Context, st *syntax.AlterTable) (err error) {
+	const tries = 100
+	for range tries {
+		if err = s.tryAlter(ctx, st); !errors.Is(err, table.ErrAltered) {
+			break
+		}
+	}
+	return err
+}
+
+func (s *Session) tryAlter(ctx context.Context, st *syntax.AlterTable) error {
 	t, choose, err := s.findPartitions(ctx, st.Table, st.Partition)
 	if err == nil && st.View {
 		_, err = s.findView(ctx, st.Table)

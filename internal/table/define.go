@@ -59,6 +59,13 @@ func (w *Warehouse) Alter(ctx context.Context, t, altered *catalog.Table, choose
 		return w.Catalog.AlterTable(ctx, altered)
 	}
 	return w.changing(ctx, t, func() error {
+		current, err := w.Catalog.Table(ctx, t.Database, t.Name)
+		if err != nil {
+			return err
+		}
+		if altered != nil && !sameWording(current, t) {
+			return alteredError(t)
+		}
 		if edit != nil {
 			partitions, err := w.partitions(ctx, t, choose)
 			if err != nil {
@@ -75,10 +82,6 @@ func (w *Warehouse) Alter(ctx context.Context, t, altered *catalog.Table, choose
 		}
 		if altered == nil {
 			return nil
-		}
-		current, err := w.Catalog.Table(ctx, t.Database, t.Name)
-		if err != nil {
-			return err
 		}
 		// Others may have changed properties since t was read. Old statistics above all must not come back.
 		result := *altered

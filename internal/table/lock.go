@@ -16,6 +16,10 @@ import (
 // ErrAltered is wrapped by the error for a table that is no longer as it was described.
 var ErrAltered = errors.New("was altered")
 
+func alteredError(t *catalog.Table) error {
+	return fault.Temporary.Errorf("table %s %w while the statement ran: run it again", t.FullName(), ErrAltered)
+}
+
 // changing runs work while no other process lists or changes the table's files, after finishing any commit
 // that was cut short.
 func (w *Warehouse) changing(ctx context.Context, t *catalog.Table, work func() error) error {
@@ -77,7 +81,7 @@ func (w *Warehouse) locked(ctx context.Context, t *catalog.Table, mode catalog.L
 			return err
 		}
 		if !sameShape(current, t) {
-			return fault.Temporary.Errorf("table %s %w while the statement ran: run it again", t.FullName(), ErrAltered)
+			return alteredError(t)
 		}
 	}
 	cutShort, err := intents.exists(ctx)
@@ -110,6 +114,13 @@ func sameShape(a, b *catalog.Table) bool {
 	return a.Location == b.Location && a.InputFormat == b.InputFormat && a.SerDe == b.SerDe &&
 		maps.Equal(a.SerDeProperties, b.SerDeProperties) && sameBuckets(a.Layout, b.Layout) &&
 		(b.SerDeColumns || sameTypes(a.Columns, b.Columns)) && sameTypes(a.PartitionKeys, b.PartitionKeys)
+}
+
+// sameWording compares what means nothing to the files, but would be lost if one description replaced the other.
+func sameWording(a, b *catalog.Table) bool {
+	same := func(x, y column.Field) bool { return x.Name == y.Name && x.Comment == y.Comment }
+	return a.Owner == b.Owner && a.OutputFormat == b.OutputFormat && slices.EqualFunc(a.PartitionKeys, b.PartitionKeys, same) &&
+		(b.SerDeColumns || slices.EqualFunc(a.Columns, b.Columns, same))
 }
 
 func sameBuckets(a, b catalog.Layout) bool {
