@@ -12,6 +12,7 @@ import (
 
 	"hiveport/internal/fault"
 	"hiveport/internal/hadoop/thrift"
+	"hiveport/internal/hql/syntax"
 	"hiveport/internal/storage/mount"
 )
 
@@ -136,7 +137,7 @@ const sparkZone = "spark.sql.session.timeZone"
 
 // Apply gives the server the settings that have changed since the last call.
 func (s *Session) Apply(ctx context.Context, settings map[string]string) error {
-	if zone := settings["hive.local.time.zone"]; s.isSpark && zone != "" && !strings.EqualFold(zone, "LOCAL") { // as from SET TIME ZONE
+	if zone := settings[syntax.ZoneSetting]; s.isSpark && zone != "" && !strings.EqualFold(zone, "LOCAL") { // as from SET TIME ZONE
 		if own := cmp.Or(settings[sparkZone], zone); own != zone {
 			return fault.Query.Errorf("the time zone is set to both %s and, by %s, %s: RESET one", zone, sparkZone, own)
 		}

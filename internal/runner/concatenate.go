@@ -3,6 +3,8 @@ package runner
 import (
 	"context"
 
+	"github.com/dustin/go-humanize/english"
+
 	"hiveport/internal/catalog"
 	"hiveport/internal/table"
 )
@@ -10,7 +12,7 @@ import (
 func (s *Session) concatenate(ctx context.Context, t *catalog.Table, choose table.Chooser) error {
 	before, after, err := s.warehouse.Concatenate(ctx, t, s.tableEnv(), choose)
 	if err == nil {
-		s.notef("Merged %s of table %s into %d", counted(int64(before), "small file"), t.FullName(), after)
+		s.notef("Merged %s of table %s into %d", english.Plural(before, "small file", ""), t.FullName(), after)
 	}
 	return err
 }

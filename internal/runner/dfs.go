@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"hiveport/internal/hql/syntax"
 	"hiveport/internal/storage"
 	"hiveport/internal/table"
@@ -66,7 +68,7 @@ func (s *Session) dfs(ctx context.Context, st *syntax.DFS) error {
 		}
 	}
 	if len(c.written) < command.paths {
-		return st.Errorf("dfs %s needs %s", name, counted(int64(command.paths), "path"))
+		return st.Errorf("dfs %s needs %s", name, english.Plural(command.paths, "path", ""))
 	} else if len(c.written) == 0 {
 		c.written = []string{"."}
 	}

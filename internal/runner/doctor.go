@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"hiveport/internal/catalog"
 	"hiveport/internal/column"
@@ -131,7 +132,7 @@ func (s *Session) checkQueries(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("on %s, in the time zone %s", counted(int64(s.threads()), "thread"), time.Now().In(s.zone()).Format("MST (-07:00)")),
+	return fmt.Sprintf("on %s, in the time zone %s", english.Plural(s.threads(), "thread", ""), time.Now().In(s.zone()).Format("MST (-07:00)")),
 		s.eachBatch(ctx, query, func(*column.Batch) {})
 }
 
@@ -170,7 +171,7 @@ func (s *Session) checkCatalog(ctx context.Context) (string, error) {
 		return name + " grants no locks, which every read and write takes", err
 	}
 	unlock()
-	return name + ", with " + counted(int64(len(databases)), "database"), nil
+	return name + ", with " + english.Plural(len(databases), "database", ""), nil
 }
 
 // checkWarehouse reads back a file, because on HDFS only that reaches the DataNodes.
@@ -227,7 +228,7 @@ func (s *Session) checkTarget(ctx context.Context, url string, options *push.Opt
 	case err != nil:
 		return address.String(), err
 	case layout.Evictions > 0:
-		return "", warning{fmt.Errorf("%s has evicted %s since it started: give it more memory, or pushed rows may not stay", address, counted(layout.Evictions, "key"))}
+		return "", warning{fmt.Errorf("%s has evicted %s since it started: give it more memory, or pushed rows may not stay", address, english.Plural(int(layout.Evictions), "key", ""))}
 	}
-	return fmt.Sprintf("%s, with %s", address, counted(int64(len(layout.Servers)), "server")), nil
+	return fmt.Sprintf("%s, with %s", address, english.Plural(len(layout.Servers), "server", "")), nil
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"hiveport/internal/catalog"
 	"hiveport/internal/fault"
 	"hiveport/internal/hql/syntax"
@@ -94,6 +96,8 @@ func (s *Session) appendSteps(ctx context.Context, steps []step, query *plan.Que
 				return nil, err
 			}
 			steps = append(steps, step{Action: "run script", Object: fault.Redact(scan.Script.Command)})
+		}
+		if scan.Table == nil {
 			continue
 		}
 		files, err := s.listFiles(ctx, scan, s.tableEnv())
@@ -118,16 +122,16 @@ func stepLines(steps []step) (lines []string) {
 				details, indent = append(details, "  partition "+partition.Name), "    "
 			}
 			for _, file := range partition.Files {
-				details = append(details, fmt.Sprintf("%s%s (%s)", indent, file.Location, counted(file.Bytes, "byte")))
+				details = append(details, fmt.Sprintf("%s%s (%s)", indent, file.Location, plainCount(file.Bytes, "byte")))
 				files, bytes = files+1, bytes+file.Bytes
 			}
 		}
 		line := step.Action + " " + step.Object
 		if step.table != nil {
 			if line += ": "; len(step.table.PartitionKeys) > 0 {
-				line += counted(int64(len(step.Partitions)), "partition") + ", "
+				line += plainCount(len(step.Partitions), "partition") + ", "
 			}
-			line += counted(files, "file") + ", " + counted(bytes, "byte")
+			line += plainCount(files, "file") + ", " + plainCount(bytes, "byte")
 		}
 		lines = append(append(lines, line), details...)
 	}
@@ -155,4 +159,9 @@ func dependencies(steps []step) any {
 		Tables     any `json:"input_tables"`
 		Partitions any `json:"input_partitions"`
 	}{tables, partitions}
+}
+
+// plainCount puts no commas in the number, since programs read it.
+func plainCount[N int | int64](n N, noun string) string {
+	return fmt.Sprint(n, " ", english.PluralWord(int(n), noun, ""))
 }

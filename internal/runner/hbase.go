@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"hiveport/internal/fault"
 	"hiveport/internal/push"
@@ -53,7 +54,7 @@ func (s *Session) Bulkload(ctx context.Context, dir, url string, options push.Op
 		s.PrintEvent(s.Stdout, "summary", loaded, "")
 	} else if loaded.Files > 0 {
 		s.notef("loaded %s with %s cells into %s in %.1f s",
-			counted(int64(loaded.Files), "file"), humanize.Comma(loaded.Cells), loaded.Target, time.Since(started).Seconds())
+			english.Plural(loaded.Files, "file", ""), humanize.Comma(loaded.Cells), loaded.Target, time.Since(started).Seconds())
 	}
 	return err
 }

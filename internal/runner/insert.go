@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"hiveport/internal/catalog"
@@ -168,11 +167,4 @@ func (s *Session) applyWriteSettings(job *writing) (err error) {
 		return fault.Query.Errorf("mapred.reduce.tasks asks for %d output files: set it to %d or less", job.options.Files, maxOutputFiles)
 	}
 	return err
-}
-
-func counted(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"hiveport/internal/catalog"
 	"hiveport/internal/fault"
 	"hiveport/internal/ingest"
@@ -163,9 +165,9 @@ func (s *Session) reportLoad(done ingest.Loaded, job *push.Report, started time.
 		}
 		s.notef("Created table %s (%s)", name, strings.Join(columns, ", "))
 	}
-	s.notef("Loaded %s into table %s in %.1f s", counted(done.Rows, "row"), name, time.Since(started).Seconds())
+	s.notef("Loaded %s into table %s in %.1f s", english.Plural(int(done.Rows), "row", ""), name, time.Since(started).Seconds())
 	if job.Rejected > 0 {
-		s.warnf("Rejected %s: see hiveport jobs rejects %d", counted(job.Rejected, "row"), job.Job)
+		s.warnf("Rejected %s: see hiveport jobs rejects %d", english.Plural(int(job.Rejected), "row", ""), job.Job)
 	}
 	for _, reject := range job.Examples {
 		s.warnf("  %s: %s", reject.Key, reject.Reason)

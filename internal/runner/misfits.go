@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/dustin/go-humanize/english"
+
 	"hiveport/internal/catalog"
 )
 
@@ -36,12 +38,8 @@ func (m *misfits) add(file string, offset int64, line []byte) {
 func (s *Session) reportMisfits(scans []*misfits) {
 	said := map[string]bool{}
 	for _, m := range scans {
-		lines := "lines"
-		if m.count == 1 {
-			lines = "line"
-		}
-		message := fmt.Sprintf("%d %s did not fit table %s and gave NULLs; the first is in %s at byte %d",
-			m.count, lines, m.table.FullName(), m.firstFile, m.firstOffset)
+		message := fmt.Sprintf("%s did not fit table %s and gave NULLs; the first is in %s at byte %d",
+			english.Plural(int(m.count), "line", ""), m.table.FullName(), m.firstFile, m.firstOffset)
 		if !s.ShowMisfits {
 			message += " (--show-misfits prints them all)"
 		}

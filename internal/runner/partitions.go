@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"hiveport/internal/catalog"
 	"hiveport/internal/hql/syntax"
 	"hiveport/internal/storage"
@@ -107,7 +109,7 @@ func (s *Session) loadData(ctx context.Context, st *syntax.LoadData) error {
 	}
 	files, err := s.warehouse.Load(ctx, t, s.tableEnv(), options)
 	if err == nil {
-		s.notef("Loaded %s into %s", counted(int64(files), "file"), t.FullName())
+		s.notef("Loaded %s into %s", english.Plural(files, "file", ""), t.FullName())
 	}
 	return err
 }

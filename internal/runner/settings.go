@@ -42,7 +42,7 @@ func (s *Session) assign(key, value string) error {
 	if only, found := fixedSettings()[key]; found && !strings.EqualFold(value, only) && s.engineAddress == nil {
 		return fmt.Errorf("%s=%s is not supported: it changes Hive's answers, and can only be %q", key, value, only)
 	}
-	if key == zoneSetting {
+	if key == syntax.ZoneSetting {
 		if _, err := loadZone(value); err != nil {
 			return err
 		}
@@ -134,10 +134,8 @@ func (s *Session) number(otherwise int, settings ...string) (int, error) {
 	return otherwise, nil
 }
 
-const zoneSetting = "hive.local.time.zone"
-
 func (s *Session) zone() *time.Location {
-	zone, _ := loadZone(s.settings[zoneSetting]) // Set has checked it
+	zone, _ := loadZone(s.settings[syntax.ZoneSetting]) // Set has checked it
 	return cmp.Or(zone, time.Local)
 }
 

@@ -159,7 +159,9 @@ func (s *Session) choosePartitions(ctx context.Context, t *catalog.Table, names 
 		return nil, err
 	}
 	for _, scan := range query.Scans {
-		scan.Table, scan.Source = nil, numberedPartitions(t, names)
+		if scan.Table != nil {
+			scan.Table, scan.Source = nil, numberedPartitions(t, names)
+		}
 	}
 	err = s.eachBatch(ctx, query, func(batch *column.Batch) {
 		for _, number := range batch.Vectors[0].Ints {

@@ -10,7 +10,8 @@ import (
 // A variable's value may name other variables. These limits stop one that names itself.
 const (
 	maxSubstitutionDepth = 40 // as in Hive
-	maxSubstitutedBytes  = 64 << 20
+	maxSubstitutions     = 1_000_000
+	maxSubstitutedBytes  = syntax.MaxLength
 )
 
 // substitute replaces each ${name} in a statement. As in Hive, one that has no value stays as it is.
@@ -20,22 +21,24 @@ func (s *Session) substitute(source syntax.Source) (string, error) {
 		return text, nil
 	}
 	reference := regexp.MustCompile(`\$\{[^}$ ]+\}`)
+	added, count := 0, 0
+	tooMuch := func() bool { return added > maxSubstitutedBytes || count > maxSubstitutions }
 	for range maxSubstitutionDepth {
-		added, changed := 0, false
+		before := count
 		text = reference.ReplaceAllStringFunc(text, func(written string) string {
 			value, found := s.variable(written[2 : len(written)-1])
 			if !found {
 				return written
 			}
-			if added, changed = added+len(value), true; added > maxSubstitutedBytes {
+			if added, count = added+len(value), count+1; tooMuch() {
 				return ""
 			}
 			return value
 		})
-		if added > maxSubstitutedBytes {
+		if tooMuch() {
 			break
 		}
-		if !changed {
+		if count == before {
 			for _, unknown := range reference.FindAllString(text, 3) {
 				s.warnf("line %d: %s has no value and stays as it is; give it one with --hivevar NAME=VALUE", source.Line, unknown)
 			}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/dustin/go-humanize/english"
+
 	"hiveport/internal/column"
 	"hiveport/internal/plan"
 	"hiveport/internal/table"
@@ -83,7 +85,7 @@ func (w *writer) commit(ctx context.Context) (err error) {
 	}
 	for i, insert := range w.inserts {
 		if err == nil && !slices.Contains(skipped, insert) {
-			w.notef("Wrote %s to %s", counted(w.rows[i].Load(), "row"), table.Name(w.jobs[i].table))
+			w.notef("Wrote %s to %s", english.Plural(int(w.rows[i].Load()), "row", ""), table.Name(w.jobs[i].table))
 		}
 	}
 	return err

@@ -13,12 +13,6 @@ import (
 	"hiveport/internal/hql/tree"
 )
 
-// Limits on a query once WITH and CASE are spelled out, which can double its size at every step.
-const (
-	maxQueries     = 5000
-	maxExpressions = 5_000_000
-)
-
 // Binder binds one statement.
 type Binder struct {
 	Session *funcs.Session

@@ -13,7 +13,7 @@ import (
 
 func (b *Binder) expr(e syntax.Expr, s *scope) *tree.Expr {
 	if b.expressions++; b.expressions > maxExpressions {
-		panic(e.Errorf("the statement has more than %d expressions, counting each use of WITH", maxExpressions))
+		panic(e.Errorf("the statement has more than %d expressions, counting each use of WITH and macros", maxExpressions))
 	}
 	if s.input != nil && s.block.repeatsKey(e) {
 		s = s.input
@@ -37,7 +37,7 @@ func (b *Binder) expr(e syntax.Expr, s *scope) *tree.Expr {
 		return b.subquery(e, s)
 	case *syntax.Call:
 		if e.Subject != nil {
-			return b.simpleCase(e, s)
+			return checkSize(b.simpleCase(e, s), e)
 		}
 		if m, ok := b.Macros[e.Function.Name]; ok && e.Function.Database == "" {
 			return b.callMacro(m, e, s)
@@ -45,7 +45,7 @@ func (b *Binder) expr(e syntax.Expr, s *scope) *tree.Expr {
 		if b.function(e).Kind == funcs.Table {
 			panic(e.Errorf("%s makes rows, so it must stand alone in SELECT", e.Function.Name).Hintf("use LATERAL VIEW"))
 		}
-		return b.call(e, s)
+		return checkSize(b.call(e, s), e)
 	}
 	panic(e.Errorf("* cannot stand here"))
 }

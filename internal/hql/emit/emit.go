@@ -21,6 +21,7 @@ type emitter struct {
 	names map[*tree.Column]string
 	funcs map[*plan.Func]bool
 	above []tree.Relation // of the relation at hand, outermost first; nil stands for a subquery in an expression
+	parts int             // of expressions, so far
 }
 
 // Query returns the plan of a query. Like the binder, it panics with a *syntax.Diagnostic at what it refuses.
@@ -87,7 +88,10 @@ func (e *emitter) definitions(items []tree.Item) (all []string) {
 
 // relation returns a SELECT. Rows that fail one of the known conditions do not matter to the result.
 func (e *emitter) relation(relation tree.Relation, known []*tree.Expr) string {
-	e.above = append(e.above, relation)
+	if e.above = append(e.above, relation); len(e.above) > maxSteps {
+		panic(e.at.Errorf("the query has more than %d steps on top of one another, counting those of views and WITH", maxSteps).
+			Hintf("store some of its rows in a temporary table"))
+	}
 	defer func() { e.above = e.above[:len(e.above)-1] }()
 	switch r := relation.(type) {
 	case *tree.Scan:
@@ -150,6 +154,9 @@ func (e *emitter) scan(scan *tree.Scan, known []*tree.Expr) string {
 func (e *emitter) values(values *tree.Values) string {
 	if values.Rows == nil {
 		return "SELECT 1 AS " + e.name(&tree.Column{})
+	}
+	if scan := valuesScan(values); scan != nil {
+		return e.scan(scan, nil)
 	}
 	rows := make([]string, len(values.Rows))
 	for i, row := range values.Rows {

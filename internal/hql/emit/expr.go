@@ -28,6 +28,10 @@ func (e *emitter) exprs(all []*tree.Expr) []string {
 
 // expr returns SQL of exactly the expression's type, which needs no parentheses around it.
 func (e *emitter) expr(x *tree.Expr) string {
+	if e.parts++; e.parts > maxParts {
+		panic(e.at.Errorf("the query's expressions have more than %d parts once they are spelled out", maxParts).
+			Hintf("put long lists in a table, and name repeated parts in a subquery"))
+	}
 	switch {
 	case x.Column != nil:
 		return e.name(x.Column)
@@ -36,7 +40,7 @@ func (e *emitter) expr(x *tree.Expr) string {
 	case x.Func != nil && !e.funcs[x.Func]:
 		e.funcs[x.Func], e.plan.Funcs = true, append(e.plan.Funcs, x.Func)
 	}
-	args, subquery := e.exprs(x.Args), ""
+	args, subquery := e.exprs(x.Args[:lastMark(x.SQL)]), ""
 	if x.Query != nil {
 		e.above = append(e.above, nil)
 		subquery = e.output(x.Query, nil, nil)
@@ -59,6 +63,9 @@ func (e *emitter) expr(x *tree.Expr) string {
 	if x.Func != nil {
 		return sql
 	}
+	if isLongChoice(x) { // the casts hide it from the optimiser
+		return "((" + sql + ")::TINYINT::BOOLEAN)"
+	}
 	if x.Type.Kind == column.Boolean { // the optimiser must recognise conditions
 		return "(" + sql + ")"
 	}
@@ -79,6 +86,15 @@ func fill(template string, text func(mark int) string) string {
 		mark, _ := strconv.Atoi(rest[:len(rest)-len(template)])
 		sql.WriteString(text(mark))
 	}
+}
+
+// lastMark returns the greatest n of a template's $n. Later arguments are constants that stay on Go's side.
+func lastMark(template string) (last int) {
+	fill(template, func(mark int) string {
+		last = max(last, mark)
+		return ""
+	})
+	return last
 }
 
 // evaluatedOnce fills a template through a lambda, which is DuckDB's way to name a value inside an expression.

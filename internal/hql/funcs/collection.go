@@ -77,10 +77,13 @@ func makeMap(c *Call) *tree.Expr {
 	if keyType.Kind.IsNested() {
 		panic(c.At.Errorf("a map's key cannot be %s", keyType))
 	}
-	distinct := true
-	for i, key := range keys.Args {
-		distinct = distinct && key.Value != nil && !slices.ContainsFunc(keys.Args[:i], key.Equal)
+	constants := map[string]bool{}
+	for _, key := range keys.Args {
+		if key.Value != nil {
+			constants[string(column.AppendText(nil, key.Value, 0))] = true
+		}
 	}
+	distinct := len(constants) == len(keys.Args)
 	return c.with(slices.Concat(keys.Args, values.Args)...).rowwise(column.MapOf(keyType, valueType), func(r *row) {
 		start, count := r.Children[0].Len(), len(r.args)/2
 		for i := range count {

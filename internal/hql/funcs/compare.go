@@ -214,11 +214,40 @@ func in(c *Call) *tree.Expr {
 		lists[at] = append(lists[at], converted)
 	}
 	for _, list := range lists {
-		test := c.with(list...)
-		tests = append(tests, test.sql(booleanType, "$1 IN ("+test.placeholders(1, ", ")+")"))
+		tests = append(tests, inList(c.with(list...)))
 	}
 	if tests == nil {
 		return Integer(booleanType, 0)
 	}
 	return tree.Logical("or", tests...)
+}
+
+// inList tests values of one type. A long list of constants stays in Go, since DuckDB is slow to plan it.
+func inList(c *Call) *tree.Expr {
+	const long = 1000
+	if len(c.Args) <= 1+long || isFloat(c.kind(0)) || slices.ContainsFunc(c.Args[1:], func(e *tree.Expr) bool { return e.Value == nil }) {
+		return c.sql(booleanType, "$1 IN ("+c.placeholders(1, ", ")+")")
+	}
+	key := func(dst []byte, v *column.Vector, at int) []byte {
+		if v.Type.Kind.Layout() == column.InBytes { // without the blanks that a CHAR is printed with
+			return append(dst, v.Bytes[at]...)
+		}
+		return column.AppendText(dst, v, at)
+	}
+	listed, hasNull := map[string]bool{}, false
+	for _, value := range c.Args[1:] {
+		if hasNull = hasNull || value.IsNull(); !value.IsNull() {
+			listed[string(key(nil, value.Value, 0))] = true
+		}
+	}
+	test := c.with(c.Args[0]).strict(booleanType, func(r *row) {
+		r.scratch = key(r.scratch[:0], r.args[0], r.at)
+		if found := listed[string(r.scratch)]; found || !hasNull {
+			r.AppendBool(found)
+		}
+	})
+	if test.Value == nil {
+		test.Args = c.Args // by which readers skip rows
+	}
+	return test
 }

@@ -42,16 +42,18 @@ type Diagnostic struct {
 
 // Errorf returns an error that points at the node.
 func (s Span) Errorf(format string, args ...any) *Diagnostic {
-	text := fault.Redact(s.Source.Text) // now, since a URL that has been cut short is not recognised
+	const reach = 64 << 10 // bytes on each side in which secrets are looked for, since a URL that is cut short is not recognised
+	from := max(0, s.Start-reach)
+	text, start := fault.Redact(s.Source.Text[from:min(len(s.Source.Text), s.Start+reach)]), s.Start-from
 	d := &Diagnostic{File: s.Source.File, Message: fmt.Sprintf(format, args...)}
 	d.Line, d.Column = advance(max(1, s.Source.Line), max(1, s.Source.Column), s.Source.Text[:s.Start])
 
 	const context = 70 // characters on each side of the place
-	before := []rune(text[strings.LastIndexByte(text[:s.Start], '\n')+1 : s.Start])
+	before := []rune(text[strings.LastIndexByte(text[:start], '\n')+1 : start])
 	if len(before) > context {
 		before = append([]rune("..."), before[len(before)-context:]...)
 	}
-	rest, _, _ := strings.Cut(text[s.Start:], "\n")
+	rest, _, _ := strings.Cut(text[start:], "\n")
 	after := []rune(strings.TrimRight(rest, "\r"))
 	marked := string(after[:min(len(after), context, utf8.RuneCountInString(s.Written()))])
 	if len(after) > context {

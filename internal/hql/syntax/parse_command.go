@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// ZoneSetting is what SET TIME ZONE sets.
+const ZoneSetting = "hive.local.time.zone"
+
 // Set is SET. Without Assign it prints one setting, or all of them when Key is empty.
 type Set struct {
 	Span
@@ -85,7 +88,7 @@ func parseSet(span Span, rest string) Statement {
 	case len(fields) == 2 && !assign && (fields[0] == "ROLE" || fields[0] == "AUTOCOMMIT"):
 		panic(span.Unsupported("SET " + fields[0]))
 	case len(fields) > 2 && !assign && fields[0] == "TIME" && fields[1] == "ZONE":
-		return &Set{span, "hive.local.time.zone", strings.Trim(strings.Fields(key)[2], `'"`), true}
+		return &Set{span, ZoneSetting, strings.Trim(strings.Fields(key)[2], `'"`), true}
 	case rest == "-v":
 		return &Set{Span: span}
 	case len(fields) > 1, assign && len(fields) == 0:

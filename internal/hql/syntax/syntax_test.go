@@ -159,6 +159,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, script string) {
+		Words(&Source{Text: script})
 		statements, _ := Split("", script)
 		for _, source := range statements {
 			statement, err := Parse(source)

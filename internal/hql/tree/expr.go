@@ -133,6 +133,8 @@ func (e *Expr) Equal(other *Expr) bool {
 		return false
 	case (e.Value == nil) != (other.Value == nil) || (e.Func == nil) != (other.Func == nil) || !e.Type.Equal(other.Type):
 		return false
+	case e.Value != nil && !slices.Equal(e.Value.Ints, other.Value.Ints) && !e.IsNull(): // quicker than by text
+		return false
 	case e.Value != nil:
 		return e.IsNull() == other.IsNull() && bytes.Equal(column.AppendText(nil, e.Value, 0), column.AppendText(nil, other.Value, 0))
 	}
