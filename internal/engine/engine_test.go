@@ -198,6 +198,24 @@ func TestStrayBytesSurviveStringFunctionsAndLiterals(t *testing.T) {
 	}
 }
 
+func TestStrayBytesAreFoundInStringsOfEveryLength(t *testing.T) {
+	e, _ := open(t, 0)
+	for _, length := range []int{1, 20, 200_000} {
+		filler := strings.Repeat("a", length)
+		// The first pair is valid when joined.
+		for _, pair := range [][2]string{{filler + "\xe8", "\xae\xa2" + filler}, {"订" + filler, filler + "\xff"}} {
+			batch := &column.Batch{Rows: 2, Vectors: []*column.Vector{column.NewVector(text)}}
+			batch.Vectors[0].AppendBytes([]byte(pair[0]))
+			batch.Vectors[0].AppendBytes([]byte(pair[1]))
+			scan := plan.NewScan(fields(text), plan.Batches{batch})
+			got := lines(t, e.Stream, &plan.Query{Columns: scan.Columns, Scans: []*plan.Scan{scan}, SQL: "SELECT lower(c0) FROM " + scan.SQL()})
+			if !slices.Equal(got, pair[:]) {
+				t.Errorf("length %d: got %.40q, want %.40q", length, got, pair)
+			}
+		}
+	}
+}
+
 func TestCountReadsNoColumn(t *testing.T) {
 	e, _ := open(t, 0)
 	scan := plan.NewScan(fields(text), plan.Batches{{Rows: 5}, {Rows: 0}, {Rows: 2}}) // asking for a vector would panic

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
+	fastutf8 "github.com/segmentio/asm/utf8"
 
 	"hiveport/internal/column"
 	"hiveport/internal/plan"
@@ -57,11 +58,13 @@ func restoreStrayBytes(v *column.Vector) {
 	}
 }
 
-func needsEscaping(s []byte) bool { return !utf8.Valid(s) || bytes.IndexByte(s, plan.StandInLead) >= 0 }
+func needsEscaping(s []byte) bool {
+	text := fastutf8.Validate(s)
+	return !text.IsASCII() && (!text.IsUTF8() || bytes.IndexByte(s, plan.StandInLead) >= 0)
+}
 
 func (w *vectorWriter) writeStrings(vector duckdb.Vector, v *column.Vector) {
-	allASCII := w.copyStrings(vector, v.Bytes)
-	if allASCII || v.Type.Kind == column.Binary || !slices.ContainsFunc(v.Bytes, needsEscaping) {
+	if w.copyStrings(vector, v.Bytes) || v.Type.Kind == column.Binary {
 		return
 	}
 	w.standIns.Store(true)
@@ -82,16 +85,23 @@ var shortMasks = func() (masks [shortLength + 1]duckString) {
 	return masks
 }()
 
-func (w *vectorWriter) copyStrings(vector duckdb.Vector, strings [][]byte) (allASCII bool) {
+// copyStrings reports whether none of the strings needs escaping.
+func (w *vectorWriter) copyStrings(vector duckdb.Vector, strings [][]byte) (clean bool) {
 	out := values[duckString](vector, len(strings))
-	var seen uint64 // every byte, ORed together
+	clean = true
+	var seen uint64 // the bytes of the short strings, ORed together
 	for i, s := range strings {
 		n := len(s)
-		if n > shortLength {
+		if n >= longBlock {
+			duckdb.UnsafeVectorAssignStringElementLen(vector, duckdb.IdxT(i), s)
+			clean = clean && !needsEscaping(s)
+			continue
+		} else if n > shortLength {
 			out[i] = duckString{uint32(n), binary.LittleEndian.Uint32(s), uint64(len(w.long))}
 			w.long, w.longRows = append(w.long, s...), append(w.longRows, i)
+			clean = clean && utf8.RuneStart(s[0]) // so that each is valid if they are together
 			if len(w.long) >= longBlock {
-				seen |= w.flushLong(vector, out)
+				clean = w.flushLong(vector, out) && clean
 			}
 			continue
 		}
@@ -110,14 +120,16 @@ func (w *vectorWriter) copyStrings(vector duckdb.Vector, strings [][]byte) (allA
 		out[i] = duckString{uint32(n), prefix, rest}
 		seen |= uint64(prefix) | rest
 	}
-	return (seen|w.flushLong(vector, out))&highBits == 0
+	return w.flushLong(vector, out) && clean && (seen&highBits == 0 || !slices.ContainsFunc(strings, func(s []byte) bool {
+		return len(s) <= shortLength && needsEscaping(s)
+	}))
 }
 
 // flushLong has DuckDB copy the waiting strings as one, into memory that the vector owns, and points each row at
-// its share. That takes one cgo call instead of one for each string. It returns their bytes ORed together.
-func (w *vectorWriter) flushLong(vector duckdb.Vector, out []duckString) (seen uint64) {
+// its share. That takes one cgo call instead of one for each string. It reports whether that one needs no escaping.
+func (w *vectorWriter) flushLong(vector duckdb.Vector, out []duckString) (clean bool) {
 	if len(w.longRows) == 0 {
-		return 0
+		return true
 	}
 	borrowed := w.longRows[0]
 	first := out[borrowed]
@@ -127,10 +139,7 @@ func (w *vectorWriter) flushLong(vector duckdb.Vector, out []duckString) (seen u
 	for _, row := range w.longRows {
 		out[row].rest += address
 	}
-	seen = binary.LittleEndian.Uint64(w.long[len(w.long)-8:])
-	for rest := w.long; len(rest) >= 8; rest = rest[8:] {
-		seen |= binary.LittleEndian.Uint64(rest)
-	}
+	clean = !needsEscaping(w.long)
 	w.long, w.longRows = w.long[:0], w.longRows[:0]
-	return seen
+	return clean
 }
