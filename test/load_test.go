@@ -118,6 +118,17 @@ func TestConcatenateRefusesToNarrowAColumn(t *testing.T) {
 	}
 }
 
+func TestConcatenateKeepsTextThatAShortenedColumnHides(t *testing.T) {
+	h := harness.New(t)
+	h.SQL("create table t (v string, a array<string>) stored as parquet location '" + h.Folder + "/t';" +
+		strings.Repeat("insert into t select 'whole', array('entire');", 2) +
+		"create external table short (v varchar(2), a array<char(3)>) stored as parquet location '" + h.Folder + "/t'; alter table short concatenate")
+	wantTable(t, h, "select * from t", strings.Repeat("whole\t[\"entire\"]\n", 2))
+	if files, _ := filepath.Glob(filepath.Join(h.Folder, "t", "*")); len(files) != 1 {
+		t.Errorf("the table has the files %q", files)
+	}
+}
+
 func TestConcatenateRefusesToLoseAColumn(t *testing.T) {
 	h := harness.New(t)
 	for _, format := range []string{"parquet", "orc"} {

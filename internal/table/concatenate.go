@@ -60,6 +60,9 @@ func (m *merge) run(ctx context.Context) (err error) {
 		layout = layoutAfter(m.table, m.added.values, m.partition, false)
 	}
 	m.added.layout = layout
+	if layout.InputFormat == parquetInputFormat { // it records no lengths, so a value may be longer than its column now is
+		layout.Columns = withoutLengths(layout.Columns)
+	}
 	if m.format, err = m.env.newFormat(m.table, layout); err != nil {
 		return err
 	}

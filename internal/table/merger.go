@@ -50,6 +50,19 @@ func (m *rowMerger) Add(file format.Split) error {
 	})
 }
 
+// withoutLengths returns the fields with STRING for each CHAR and VARCHAR.
+func withoutLengths(fields []column.Field) (plain []column.Field) {
+	for _, field := range fields {
+		if field.Type.Kind.IsText() {
+			field.Type = column.Of(column.String)
+		} else if field.Type.Kind.IsNested() {
+			field.Type = &column.Type{Kind: field.Type.Kind, Fields: withoutLengths(field.Type.Fields)}
+		}
+		plain = append(plain, field)
+	}
+	return plain
+}
+
 // checkColumns refuses a file with values that the table may not show, as after REPLACE COLUMNS or CHANGE.
 func (m *rowMerger) checkColumns(file format.Split) (err error) {
 	var own []column.Field
@@ -59,7 +72,7 @@ func (m *rowMerger) checkColumns(file format.Split) (err error) {
 	} else if m.layout.InputFormat == parquetInputFormat {
 		own, err = parquet.Columns(file)
 	}
-	if lost := firstLost(own, m.layout.Columns, isORC, isORC); lost != nil {
+	if lost := firstLost(own, m.layout.Columns, isORC); lost != nil {
 		return fault.Query.Errorf("%s has a column %s of type %s that the table lacks or cannot hold, and merging would lose values: "+
 			"give the table that column, or rewrite the rows with INSERT OVERWRITE", file.Name, lost.Name, lost.Type)
 	}
@@ -67,13 +80,13 @@ func (m *rowMerger) checkColumns(file format.Split) (err error) {
 }
 
 // firstLost returns the first of a file's fields that the table's do not hold, or nil.
-func firstLost(own, table []column.Field, byPosition, isORC bool) *column.Field {
+func firstLost(own, table []column.Field, byPosition bool) *column.Field {
 	for i, field := range own {
 		position := i
 		if !byPosition {
 			position = column.Find(table, field.Name)
 		}
-		if position < 0 || position >= len(table) || !holds(table[position].Type, field.Type, isORC) {
+		if position < 0 || position >= len(table) || !holds(table[position].Type, field.Type) {
 			return &own[i]
 		}
 	}
@@ -81,14 +94,14 @@ func firstLost(own, table []column.Field, byPosition, isORC bool) *column.Field 
 }
 
 // holds reports whether every value of a file's type is still there once read as the table's.
-func holds(table, own *column.Type, isORC bool) bool {
+func holds(table, own *column.Type) bool {
 	switch t, f := table.Kind, own.Kind; {
 	case f.IsNested():
-		return t == f && firstLost(own.Fields, table.Fields, f != column.Struct, isORC) == nil
+		return t == f && firstLost(own.Fields, table.Fields, f != column.Struct) == nil
 	case t == column.String:
 		return true
-	case f.Layout() == column.InBytes: // Parquet does not record a length
-		return t.Layout() == column.InBytes && (t == column.Binary || own.Length <= table.Length && (own.Length > 0 || !isORC))
+	case f.Layout() == column.InBytes:
+		return t == column.Binary || t.IsText() && own.Length > 0 && own.Length <= table.Length
 	case f.IsInteger():
 		return t.IsInteger() && t >= f || t == column.Double && f != column.BigInt
 	case f == column.Decimal:
