@@ -168,20 +168,5 @@ func parseRareDecimal(text []byte, scale int, endsInBlank bool) (Int128, bool) {
 	if kept < len(fraction) && fraction[kept] >= '5' {
 		value = value.MulAdd(1, 1)
 	}
-	return shiftDigits(value, scale-kept+int(exponent))
-}
-
-// shiftDigits multiplies a magnitude by a power of ten, rounding half up, and reports whether 38 digits hold it.
-func shiftDigits(value Int128, places int) (Int128, bool) {
-	for ; places > 0; places-- {
-		if !value.Fits(MaxPrecision - 1) {
-			return Int128{}, false
-		}
-		value = value.MulAdd(10, 0)
-	}
-	var dropped uint64
-	for ; places < 0; places++ {
-		value, dropped = value.DivMod(10)
-	}
-	return value.MulAdd(1, dropped/5), true
+	return value.Shift(scale-kept+int(exponent), MaxPrecision, HalfUp)
 }

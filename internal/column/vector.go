@@ -80,25 +80,54 @@ func (v *Vector) Reset() {
 // SetLen cuts v to n rows, or extends it with rows whose entries the caller must all set.
 // It leaves the children alone.
 func (v *Vector) SetLen(n int) {
-	v.Null, v.Dictionary = resized(v.Null, n), nil
+	v.Null, v.Dictionary = Resized(v.Null, n), nil
 	switch v.Type.Kind.Layout() {
 	case InInts, InTags:
-		v.Ints = resized(v.Ints, n)
+		v.Ints = Resized(v.Ints, n)
 	case InFloats:
-		v.Floats = resized(v.Floats, n)
+		v.Floats = Resized(v.Floats, n)
 	case InDecimals:
-		v.Decimals = resized(v.Decimals, n)
+		v.Decimals = Resized(v.Decimals, n)
 	case InBytes:
-		v.Bytes = resized(v.Bytes, n)
+		v.Bytes = Resized(v.Bytes, n)
 	case InSeconds:
-		v.Ints, v.Nanos = resized(v.Ints, n), resized(v.Nanos, n)
+		v.Ints, v.Nanos = Resized(v.Ints, n), Resized(v.Nanos, n)
 	case InSpans:
-		v.Spans = resized(v.Spans, n)
+		v.Spans = Resized(v.Spans, n)
 	case InChildren:
 	}
 }
 
-func resized[T any](s []T, n int) []T { return slices.Grow(s, max(0, n-len(s)))[:n] }
+// Slice returns some rows of v, in v's own memory.
+func (v *Vector) Slice(start, end int) *Vector {
+	part := &Vector{Type: v.Type, Null: v.Null[start:end], Children: v.Children}
+	switch v.Type.Kind.Layout() {
+	case InInts:
+		part.Ints = v.Ints[start:end]
+	case InFloats:
+		part.Floats = v.Floats[start:end]
+	case InDecimals:
+		part.Decimals = v.Decimals[start:end]
+	case InBytes:
+		part.Bytes = v.Bytes[start:end]
+	case InSeconds:
+		part.Ints, part.Nanos = v.Ints[start:end], v.Nanos[start:end]
+	case InSpans:
+		part.Spans = v.Spans[start:end]
+	case InTags:
+		part.Ints = v.Ints[start:end]
+		fallthrough
+	case InChildren:
+		part.Children = nil
+		for _, child := range v.Children {
+			part.Children = append(part.Children, child.Slice(start, end))
+		}
+	}
+	return part
+}
+
+// Resized returns s cut to n elements, or extended with some of any value.
+func Resized[T any](s []T, n int) []T { return slices.Grow(s, max(0, n-len(s)))[:n] }
 
 // Keep copies b into memory that lasts until Reset.
 func (v *Vector) Keep(b []byte) []byte {

@@ -1,6 +1,10 @@
 package format
 
-import "hiveport/internal/column"
+import (
+	"math"
+
+	"hiveport/internal/column"
+)
 
 // Op is a test of one column.
 type Op uint8
@@ -30,6 +34,29 @@ func (p *Predicate) Matches(v *column.Vector, row int) bool {
 		return p.Op == IsNull
 	}
 	return p.MayMatchBetween(v, row, row)
+}
+
+// IsLongList reports whether the engine, which looks the values up, would test rows faster than a reader.
+func (p *Predicate) IsLongList() bool { return p.Op == In && p.Values.Len() > 16 }
+
+// IntRange returns the least and the greatest integer that pass, if all between do. One that should be empty wraps
+// around to hold all.
+func (p *Predicate) IntRange() (low, high int64, ok bool) {
+	if p.Values == nil || p.Values.Len() != 1 || p.Values.Type.Kind.Layout() != column.InInts {
+		return 0, 0, false
+	}
+	switch n := p.Values.Ints[0]; p.Op {
+	case Less:
+		return math.MinInt64, n - 1, true
+	case LessOrEqual:
+		return math.MinInt64, n, true
+	case Greater:
+		return n + 1, math.MaxInt64, true
+	case GreaterOrEqual:
+		return n, math.MaxInt64, true
+	default:
+		return n, n, p.Op == In
+	}
 }
 
 // MayMatchBetween reports whether any value from row low to row high of bounds could pass. Neither is NULL.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"hiveport/internal/catalog"
 	"hiveport/internal/column"
 	"hiveport/internal/fault"
@@ -39,6 +41,7 @@ type Insert struct {
 
 	mu         sync.Mutex
 	partitions []*partitionFiles
+	behind     errgroup.Group // finishes a partition while the next is written
 }
 
 // NewInsert begins an insert, which the caller must Close.
@@ -88,12 +91,9 @@ func (in *Insert) Write(ctx context.Context, batch *column.Batch) error {
 		if err := in.beginFile(ctx, batch.Vectors[width:], start); err != nil {
 			return err
 		}
-		rows := &column.Batch{Rows: batch.Rows, Vectors: batch.Vectors[:width]}
-		if end-start < batch.Rows {
-			rows = column.NewBatch(column.Types(in.table.Columns))
-			for row := start; row < end; row++ {
-				rows.AppendFrom(batch, row)
-			}
+		rows := &column.Batch{Rows: end - start}
+		for _, v := range batch.Vectors[:width] {
+			rows.Vectors = append(rows.Vectors, v.Slice(start, end))
 		}
 		if err := in.partitions[len(in.partitions)-1].write(rows); err != nil {
 			return err
@@ -127,9 +127,10 @@ func (in *Insert) beginPartition(ctx context.Context, values []string) error {
 		if slices.Equal(in.partitions[n-1].asked, values) {
 			return nil
 		}
-		if err := in.partitions[n-1].finish(); err != nil {
+		if err := in.behind.Wait(); err != nil {
 			return err
 		}
+		in.behind.Go(in.partitions[n-1].finish)
 		// NULL and the empty string share a partition but do not sort together.
 		if i := slices.IndexFunc(in.partitions, func(p *partitionFiles) bool { return slices.Equal(p.asked, values) }); i >= 0 {
 			again := in.partitions[i]
@@ -187,6 +188,9 @@ func (in *Insert) Commit(ctx context.Context) error {
 
 // Finish completes the local files, and so frees their memory.
 func (in *Insert) Finish() error {
+	if err := in.behind.Wait(); err != nil {
+		return err
+	}
 	if len(in.partitions) == 0 && in.options.MustFill {
 		return fmt.Errorf("the query has no rows for %s and so makes no partition, which hive.error.on.empty.partition forbids", Name(in.table))
 	}
@@ -213,6 +217,7 @@ func (in *Insert) additions() (all []addition) {
 
 // Close deletes the local files.
 func (in *Insert) Close() error {
+	_ = in.behind.Wait() // Finish reports it
 	for _, p := range in.partitions {
 		for _, out := range p.open {
 			_ = out.file.Close() // it is about to be deleted

@@ -42,6 +42,8 @@ type output struct {
 	share  *column.Batch // its part of the batch that is being dealt
 }
 
+var fileBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
+
 func (p *partitionFiles) write(batch *column.Batch) error {
 	if p.insert.options.Files > 0 {
 		return p.deal(batch)
@@ -79,6 +81,9 @@ func (p *partitionFiles) deal(batch *column.Batch) error {
 	for i := 0; i < min(files, batch.Rows) && err == nil; i++ {
 		out := p.open[(first+i)%files]
 		out.Lock()
+		if out.share == nil {
+			out.share = column.NewBatch(column.Types(p.insert.table.Columns))
+		}
 		out.share.Reset()
 		for row := i; row < batch.Rows; row += files {
 			out.share.AppendFrom(batch, row)
@@ -116,8 +121,8 @@ func (p *partitionFiles) openAtLeast(count int) error {
 		if err != nil {
 			return err
 		}
-		out := &output{file: file, buffer: bufio.NewWriterSize(file, 64<<10),
-			share: column.NewBatch(column.Types(p.insert.table.Columns))}
+		out := &output{file: file, buffer: fileBuffers.Get().(*bufio.Writer)}
+		out.buffer.Reset(file)
 		if out.writer, err = p.format.NewWriter(out.buffer); err != nil {
 			return errors.Join(err, file.Close())
 		}
@@ -136,6 +141,7 @@ func (p *partitionFiles) finish() error {
 		if err != nil {
 			return err
 		}
+		fileBuffers.Put(out.buffer)
 		p.filled[p.number] = true
 		p.finished = append(p.finished, newFile{Upload: storage.Upload{Path: out.file.Name(), Frozen: true}, name: p.nextName(), size: info.Size()})
 	}

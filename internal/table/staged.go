@@ -42,11 +42,11 @@ type Journal interface {
 
 // Prepare finishes the local files, and returns where Upload will put them.
 func (in *Insert) Prepare() (*Staged, error) {
+	if err := in.Finish(); err != nil {
+		return nil, err
+	}
 	s := &Staged{Intent: &intent{Version: intentVersion, ID: in.id, Overwrite: in.options.Overwrite}, Table: in.table.Location}
 	for _, p := range in.partitions {
-		if err := p.finish(); err != nil {
-			return nil, err
-		}
 		c := &change{Values: p.values, layout: p.layout}
 		for _, file := range p.finished {
 			c.New = append(c.New, file.name)

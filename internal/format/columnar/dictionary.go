@@ -34,10 +34,21 @@ func (d *Dictionary) Add(value []byte) int32 {
 	}
 }
 
+// Reset empties the dictionary. It keeps its memory, unless that was mostly unused and so is not worth clearing.
+func (d *Dictionary) Reset() {
+	if d.Len() == 0 {
+		return
+	} else if 32*d.Len() < len(d.slots) {
+		d.slots = nil
+	}
+	clear(d.slots)
+	d.bytes, d.ends = d.bytes[:0], append(d.ends[:0], 0)
+}
+
 func (d *Dictionary) grow() {
 	old := d.slots
 	if old == nil {
-		d.seed, d.ends = maphash.MakeSeed(), []int{0}
+		d.seed, d.ends = maphash.MakeSeed(), append(d.ends[:0], 0)
 	}
 	d.slots = make([]slot, max(256, 4*len(old)))
 	mask := uint32(len(d.slots) - 1)

@@ -9,15 +9,12 @@ import (
 	"hiveport/internal/column"
 )
 
-// Resized returns s with n elements of any value, in its own memory if that is enough.
-func Resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 // CountNulls returns how many flags are set.
 func CountNulls(null []bool) int { return bytes.Count(unsafecast.Slice[byte](null), []byte{1}) }
 
 // AllRows returns the numbers below n, in the memory of rows.
 func AllRows(rows []int32, n int) []int32 {
-	rows = Resized(rows, n)
+	rows = column.Resized(rows, n)
 	for i := range rows {
 		rows[i] = int32(i)
 	}

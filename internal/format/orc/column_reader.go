@@ -84,7 +84,7 @@ func (r *columnReader) readNulls(v *column.Vector, n int, parentNull []bool) (va
 	case parentNull == nil:
 		r.present.readUnset(null)
 	default:
-		r.flags = columnar.Resized(r.flags, n-columnar.CountNulls(parentNull))
+		r.flags = column.Resized(r.flags, n-columnar.CountNulls(parentNull))
 		r.present.readUnset(r.flags)
 		own := r.flags
 		for i, isNull := range parentNull {
@@ -132,7 +132,7 @@ func (r *columnReader) readChoices(v *column.Vector, start int) {
 		r.stream.fail("a union has a choice that the table's type lacks")
 		return
 	}
-	r.flags = columnar.Resized(r.flags, len(tags))
+	r.flags = column.Resized(r.flags, len(tags))
 	for i, child := range r.children {
 		for row, tag := range tags {
 			r.flags[row] = null[row] || tag != int64(i)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/parquet-go/bitpack/unsafecast"
 
-	"hiveport/internal/format/columnar"
+	"hiveport/internal/column"
 )
 
 const (
@@ -81,7 +81,7 @@ func fill[T any](dst []T, value T) {
 // readUnset sets each flag to whether the next boolean is false.
 func (r *byteReader) readUnset(flags []bool) {
 	flags = r.useSpare(flags)
-	r.packed = columnar.Resized(r.packed, (len(flags)+7)/8)
+	r.packed = column.Resized(r.packed, (len(flags)+7)/8)
 	r.read(r.packed)
 	whole, out := len(flags)/8, unsafecast.Slice[byte](flags)
 	for i, b := range r.packed[:whole] {

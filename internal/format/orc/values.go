@@ -55,7 +55,7 @@ func (r *columnReader) newValueReader(l *layout) (valueReader, error) {
 func booleanValues(data *byteReader) valueReader {
 	var unset []bool
 	return func(v *column.Vector, start, n int) {
-		unset = columnar.Resized(unset, n)
+		unset = column.Resized(unset, n)
 		data.readUnset(unset)
 		for i, isFalse := range unset {
 			value := int64(1)
@@ -70,7 +70,7 @@ func booleanValues(data *byteReader) valueReader {
 func byteValues(data *byteReader) valueReader {
 	var values []byte
 	return func(v *column.Vector, start, n int) {
-		values = columnar.Resized(values, n)
+		values = column.Resized(values, n)
 		data.read(values)
 		for i, b := range values {
 			v.Ints[start+i] = int64(int8(b))
@@ -81,7 +81,7 @@ func byteValues(data *byteReader) valueReader {
 func lengthValues(data *intReader) valueReader {
 	var lengths []int64
 	return func(v *column.Vector, start, n int) {
-		lengths = columnar.Resized(lengths, n)
+		lengths = column.Resized(lengths, n)
 		data.read(lengths)
 		for i, length := range lengths {
 			v.Spans[start+i] = column.Span{End: int(length)}
@@ -99,7 +99,7 @@ func floatValues(data *stream, kind column.Kind) valueReader {
 func stringValues(data *stream, lengthRuns *intReader, kind column.Kind) valueReader {
 	var lengths []int64
 	return func(v *column.Vector, start, n int) {
-		lengths = columnar.Resized(lengths, n)
+		lengths = column.Resized(lengths, n)
 		lengthRuns.read(lengths)
 		var total, all int64
 		for _, length := range lengths {
@@ -134,7 +134,7 @@ func dictionaryValues(data *intReader, entries valueReader, size int64) valueRea
 		if dictionary == nil {
 			dictionary = readDictionary(entries, size, data.stream)
 		}
-		wide, indexes = columnar.Resized(wide, n), columnar.Resized(indexes, n)
+		wide, indexes = column.Resized(wide, n), column.Resized(indexes, n)
 		data.read(wide)
 		var all int64
 		for i, index := range wide {
@@ -172,7 +172,7 @@ const maxDecimalBytes = 19
 func decimalValues(data *stream, scaleRuns *intReader) valueReader {
 	var scales []int64
 	return func(v *column.Vector, start, n int) {
-		scales = columnar.Resized(scales, n)
+		scales = column.Resized(scales, n)
 		scaleRuns.read(scales)
 		c, values := cursor{data: data.peek(n * maxDecimalBytes)}, v.Decimals[start:][:n]
 		for i, scale := range scales {
@@ -230,7 +230,7 @@ func (r *columnReader) timestampValues(l *layout) (valueReader, error) {
 	secondRuns, nanoRuns := l.signed(r.id, dataStream), l.unsigned(r.id, secondaryStream)
 	var stored []int64
 	return func(v *column.Vector, start, n int) {
-		stored = columnar.Resized(stored, n)
+		stored = column.Resized(stored, n)
 		seconds, nanos := v.Ints[start:][:n], v.Nanos[start:][:n]
 		secondRuns.read(seconds)
 		nanoRuns.read(stored)

@@ -71,7 +71,7 @@ func (w *writer) addColumn(t *column.Type) (*columnWriter, error) {
 }
 
 func (w *writer) Write(batch *column.Batch) error {
-	w.root.Null, w.root.Children = columnar.Resized(w.root.Null, batch.Rows), batch.Vectors
+	w.root.Null, w.root.Children = column.Resized(w.root.Null, batch.Rows), batch.Vectors
 	if err := w.chooseZone(); err != nil {
 		return err
 	}

@@ -54,7 +54,7 @@ func (r *leafReader) readRepeated(v *column.Vector, rows int) error {
 			return err
 		}
 		if len(r.ahead) == 0 {
-			r.aheadRoom = columnar.Resized(r.aheadRoom, min(r.inPage, column.BatchRows))
+			r.aheadRoom = column.Resized(r.aheadRoom, min(r.inPage, column.BatchRows))
 			if r.ahead = r.aheadRoom; !r.page.repetitions.read(r.ahead) {
 				return r.pages.errorf("a page's repetition levels end early")
 			}
@@ -117,7 +117,7 @@ func (r *leafReader) readValues(v *column.Vector, start, n int) error {
 		}
 		return nil
 	}
-	r.scratch = columnar.Resized(r.scratch, n)
+	r.scratch = column.Resized(r.scratch, n)
 	if !r.indexes.read(r.scratch) {
 		return r.pages.errorf("a page's values end early")
 	}

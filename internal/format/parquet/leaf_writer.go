@@ -15,17 +15,16 @@ import (
 	"hiveport/internal/format/columnar"
 )
 
-// A page ends after the rows that take it past either limit, and so at the end of a row.
 const (
-	pageBytes       = 512 << 10
-	pageEntries     = 20_000
+	pageEntries     = 20_000  // a page ends after the rows that take it past this or past pageBytes, and so at the end of a row
 	dictionaryBytes = 1 << 20 // past this, the chunk's further pages are plain
-	dictionaryTrial = 4096    // values, after which a dictionary without repeats is given up
 )
 
 // leafWriter gathers the pages of a primitive column for a row group.
 type leafWriter struct {
 	place
+	*workspace
+	*leafMemory
 	physical    meta.Type
 	width       int // of a plain value, taking a boolean as a byte; 0 for strings
 	compression meta.CompressionCodec
@@ -39,36 +38,34 @@ type leafWriter struct {
 	dictionary *columnar.Dictionary // nil if no page uses it
 	isIndexed  bool
 
-	// The page:
-	definitions, repetitions []uint8
-	indexes                  []int32
-	plain                    []byte
-	values, plainSize        int
-
-	dense                  columnar.Dense
-	rows                   []int32
-	body, runs, compressed []byte
+	values, plainSize int // of the page
 }
 
-func newLeafWriter(at place, element meta.SchemaElement, compression meta.CompressionCodec) *leafWriter {
-	w := &leafWriter{place: at, physical: element.Type.V, compression: compression}
+func newLeafWriter(at place, element meta.SchemaElement, compression meta.CompressionCodec, shared *workspace) *leafWriter {
+	w := &leafWriter{place: at, workspace: shared, leafMemory: shared.addLeaf(), physical: element.Type.V, compression: compression}
 	w.width = max(physicalWidths[w.physical], int(element.TypeLength.V))
+	w.startPage()
 	w.startChunk()
 	return w
 }
 
 func (w *leafWriter) startChunk() {
-	w.pages, w.summary = nil, columnar.Summary{}
+	w.pages, w.summary = w.pages[:0], columnar.Summary{}
 	w.chunk = meta.ColumnMetaData{Type: w.physical, PathInSchema: w.path, Codec: w.compression, Encoding: []meta.Encoding{meta.RLE}}
 	if w.isIndexed = w.physical != meta.Boolean; w.isIndexed {
-		w.dictionary = new(columnar.Dictionary)
+		w.dictionary = &w.distinct
+		w.dictionary.Reset()
 	}
+}
+
+func (w *leafWriter) startPage() {
+	w.definitions, w.repetitions, w.indexes, w.plain, w.values, w.plainSize = w.definitions[:0], w.repetitions[:0], w.indexes[:0], w.plain[:0], 0, 0
 }
 
 func (w *leafWriter) add(v *column.Vector, entries []entry) error {
 	start, size := 0, 0
 	for i := 0; w.physical == meta.ByteArray && i < len(entries); i++ { // a batch of long strings makes several pages
-		if size >= pageBytes && entries[i].repetition == 0 {
+		if size >= w.pageBytes() && entries[i].repetition == 0 {
 			if err := w.addRows(v, entries[start:i]); err != nil {
 				return err
 			}
@@ -101,10 +98,10 @@ func (w *leafWriter) addRows(v *column.Vector, entries []entry) error {
 		}
 		w.plainSize += len(w.body)
 	}
-	if w.isIndexed && len(w.indexes) >= dictionaryTrial && w.dictionary.Len() > len(w.indexes)*99/100 {
+	if w.isIndexed && len(w.indexes) >= w.dictionaryTrial() && w.dictionary.Len() > len(w.indexes)*99/100 {
 		w.dropUselessDictionary()
 	}
-	if len(w.definitions) >= pageEntries || len(w.plain) >= pageBytes || w.isIndexed && w.dictionarySize() > dictionaryBytes {
+	if len(w.definitions) >= pageEntries || len(w.plain) >= w.pageBytes() || w.isIndexed && w.dictionarySize() > dictionaryBytes {
 		w.endPage()
 	}
 	return err
@@ -114,7 +111,7 @@ func (w *leafWriter) addRows(v *column.Vector, entries []entry) error {
 func (w *leafWriter) addLevels(v *column.Vector, entries []entry) []int32 {
 	start := len(w.definitions)
 	w.definitions = slices.Grow(w.definitions, len(entries))[:start+len(entries)]
-	w.rows = columnar.Resized(w.rows, len(entries))
+	w.rows = column.Resized(w.rows, len(entries))
 	levels, rows, null, values := w.definitions[start:], w.rows, v.Null, 0
 	for i, e := range entries {
 		if levels[i] = e.definition; e.row != noRow && !null[e.row] {
@@ -239,7 +236,7 @@ func (w *leafWriter) endPage() {
 	}
 	w.chunk.NumValues += int64(header.NumValues)
 	w.pages = append(w.pages, w.sealPage(&meta.PageHeader{Type: meta.DataPage, DataPageHeader: thrift.New(header)}))
-	w.definitions, w.repetitions, w.indexes, w.plain, w.values, w.plainSize = w.definitions[:0], w.repetitions[:0], w.indexes[:0], w.plain[:0], 0, 0
+	w.startPage()
 }
 
 func appendBits(dst, booleans []byte) []byte {
@@ -264,7 +261,7 @@ func (w *leafWriter) sealPage(header *meta.PageHeader) []byte {
 	encoded := marshal(header)
 	w.chunk.TotalUncompressedSize += int64(len(encoded) + len(w.body))
 	w.chunk.TotalCompressedSize += int64(len(encoded) + len(w.compressed))
-	return append(encoded, w.compressed...)
+	return append(append(w.sealed.Borrow(len(encoded) + len(w.compressed))[:0], encoded...), w.compressed...)
 }
 
 // endChunk writes the chunk and returns its entry in the footer.

@@ -60,7 +60,7 @@ func (w *writer) addField(parent place, field column.Field, repetition meta.Fiel
 			return nil, fault.Query.Errorf("Parquet cannot hold the type %s of %s, in Hive either: cast it to another", t, field.Name)
 		}
 		f.place = w.addNode(parent, field.Name, repetition, element)
-		f.leaf = newLeafWriter(f.place, element, w.compression)
+		f.leaf = newLeafWriter(f.place, element, w.compression, w.memory)
 		w.leaves = append(w.leaves, f.leaf)
 	}
 	for i, part := range parts {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"encoding/binary"
 	"io"
+	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	meta "github.com/parquet-go/parquet-go/format"
 
@@ -19,15 +21,20 @@ import (
 // the statistics of strings unless it can find a version in it.
 const createdBy = "hiveport version 1.0.0 (build 0)"
 
+// usualGroupRows gives a narrow table enough row groups for threads to share, and dictionaries that last to their ends.
+const usualGroupRows = 500_000
+
 type writer struct {
-	out         *columnar.Output
-	compression meta.CompressionCodec
-	groupSize   int64
-	footer      meta.FileMetaData
-	fields      []*fieldWriter
-	leaves      []*leafWriter
-	entries     []entry // a batch's rows
-	groupRows   int64
+	out           *columnar.Output
+	compression   meta.CompressionCodec
+	groupSize     int64
+	groupRowLimit int64
+	footer        meta.FileMetaData
+	fields        []*fieldWriter
+	leaves        []*leafWriter
+	memory        *workspace
+	release       func() // of the memory, once however often it is called
+	groupRows     int64
 }
 
 func newWriter(spec format.Spec, out io.Writer) (_ *writer, err error) {
@@ -38,6 +45,11 @@ func newWriter(spec format.Spec, out io.Writer) (_ *writer, err error) {
 	if w.groupSize, err = columnar.GroupSize(spec, "parquet.block.size"); err != nil {
 		return nil, err
 	}
+	if w.groupRowLimit = math.MaxInt64; columnar.Option(spec, "parquet.block.size") == "" {
+		w.groupRowLimit = usualGroupRows
+	}
+	w.memory = workspaces.Get().(*workspace)
+	w.release = sync.OnceFunc(w.memory.release)
 	root := group(len(spec.Columns))
 	root.Name = "hive_schema"
 	w.footer.Schema = append(w.footer.Schema, root)
@@ -65,11 +77,9 @@ func compressionNamed(name string) (meta.CompressionCodec, error) {
 }
 
 func (w *writer) Write(batch *column.Batch) error {
-	for len(w.entries) < batch.Rows {
-		w.entries = append(w.entries, entry{row: int32(len(w.entries))})
-	}
+	rows := w.memory.entriesOf(batch.Rows)
 	for i, field := range w.fields {
-		if err := field.add(batch.Vectors[i], w.entries[:batch.Rows]); err != nil {
+		if err := field.add(batch.Vectors[i], rows); err != nil {
 			return err
 		}
 	}
@@ -78,7 +88,7 @@ func (w *writer) Write(batch *column.Batch) error {
 	for _, leaf := range w.leaves {
 		buffered += leaf.buffered()
 	}
-	if buffered >= w.groupSize {
+	if buffered >= w.groupSize || w.groupRows >= w.groupRowLimit {
 		w.endGroup()
 	}
 	return w.err()
@@ -103,12 +113,14 @@ func (w *writer) endGroup() {
 		g.Columns = append(g.Columns, meta.ColumnChunk{FileOffset: start, MetaData: chunk})
 		g.TotalByteSize += chunk.TotalUncompressedSize
 	}
+	w.memory.sealed.Release()
 	g.TotalCompressedSize = w.out.Offset() - g.FileOffset
 	w.footer.RowGroups, w.footer.NumRows, w.groupRows = append(w.footer.RowGroups, g), w.footer.NumRows+w.groupRows, 0
 }
 
 func (w *writer) Close() error {
 	w.endGroup()
+	defer w.release()
 	w.footer.ColumnOrders = slices.Repeat([]meta.ColumnOrder{{Value: new(meta.TypeDefinedOrder)}}, len(w.leaves))
 	w.footer.KeyValueMetadata = []meta.KeyValue{
 		{Key: hiveZoneKey, Value: "UTC"}, {Key: hiveProlepticKey, Value: "true"}, {Key: hiveOldZonesKey, Value: "false"},

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"hiveport/internal/format"
 	"hiveport/internal/format/codec"
 )
+
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
 // decompressor works ahead in a goroutine of its own, so that a file which cannot be split still uses two cores.
 type decompressor struct {
@@ -40,7 +43,7 @@ func (d *decompressor) run(compression *codec.Codec, in *bufio.Reader) error {
 	}
 	defer plain.Close()
 	for err == nil {
-		buffer, filled := buffers.Get().(*[bufferSize + window]byte), 0
+		buffer, filled := buffers.Get().(*[bufferSize]byte), 0
 		for n := 0; filled < bufferSize && err == nil; filled += n {
 			n, err = plain.Read(buffer[filled:bufferSize])
 		}
@@ -56,7 +59,7 @@ func (d *decompressor) run(compression *codec.Codec, in *bufio.Reader) error {
 func (d *decompressor) Read(p []byte) (int, error) {
 	if len(d.unread) == 0 {
 		if d.current != nil {
-			buffers.Put((*[bufferSize + window]byte)(d.current[:cap(d.current)]))
+			buffers.Put((*[bufferSize]byte)(d.current[:cap(d.current)]))
 		}
 		if d.current = <-d.ready; d.current == nil {
 			return 0, d.err
@@ -72,7 +75,7 @@ func (d *decompressor) Read(p []byte) (int, error) {
 func (d *decompressor) Close() error {
 	close(d.stop)
 	for buffer := range d.ready {
-		buffers.Put((*[bufferSize + window]byte)(buffer[:cap(buffer)]))
+		buffers.Put((*[bufferSize]byte)(buffer[:cap(buffer)]))
 	}
 	return nil
 }

@@ -15,21 +15,26 @@ func fillStrings(v *column.Vector, texts [][]byte, lines []int32, null *string) 
 	if null != nil {
 		nullLength = len(*null)
 	}
+	isUsualNull := null != nil && *null == `\N`
 	for i, line := range lines {
 		text := texts[line]
-		if len(text) == nullLength && string(text) == *null {
+		if len(text) == nullLength && (isUsualNull && isBackslashN(text) || !isUsualNull && string(text) == *null) {
 			text = nil
 		}
 		values[i], nulls[i] = text, text == nil
 	}
 }
 
+func isBackslashN(text []byte) bool { return string(text) == `\N` }
+
 // fillIntegers leaves all but plain digits to parse.
 func fillIntegers(v *column.Vector, texts [][]byte, lines []int32, parse func([]byte, column.Kind) (int64, bool)) {
 	v.SetLen(len(lines))
 	values, nulls, limit := v.Ints[:len(lines)], v.Null[:len(lines)], largest[v.Type.Kind]
 	for i, line := range lines {
-		if n := plainDigits(texts[line]); n <= limit {
+		if isBackslashN(texts[line]) {
+			values[i], nulls[i] = 0, true
+		} else if n := plainDigits(texts[line]); n <= limit {
 			values[i], nulls[i] = int64(n), false
 		} else {
 			n, ok := parse(texts[line], v.Type.Kind)

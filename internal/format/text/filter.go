@@ -2,7 +2,6 @@ package text
 
 import (
 	"bytes"
-	"math"
 
 	"hiveport/internal/column"
 	"hiveport/internal/format"
@@ -29,14 +28,14 @@ func (f *filter) narrow(lines []int32) []int32 {
 			kept++
 		}
 	}
-	switch low, high, isRange := f.intRange(); {
+	switch low, high, isRange := f.IntRange(); {
 	case isRange:
 		for i, n := range v.Ints {
 			keepIf(i, uint64(n-low) <= uint64(high-low))
 		}
 	case f.Op <= format.NotEqual && f.Values.Len() == 1 && v.Type.Kind.Layout() == column.InBytes:
 		kept = keepByText(lines, v.Bytes, f.Values.Bytes[0], f.Op == format.In)
-	case f.Op == format.In && f.Values.Len() > 16: // the engine looks these up faster
+	case f.IsLongList():
 		kept = len(lines)
 	default:
 		for i := range lines {
@@ -66,21 +65,4 @@ func keepByText(lines []int32, texts [][]byte, value []byte, equal bool) (kept i
 		}
 	}
 	return kept
-}
-
-// intRange returns bounds that hold every integer that passes.
-func (f *filter) intRange() (low, high int64, ok bool) {
-	if f.values.Type.Kind.Layout() != column.InInts || f.Values == nil || f.Values.Len() != 1 {
-		return 0, 0, false
-	}
-	switch n := f.Values.Ints[0]; f.Op {
-	case format.In:
-		return n, n, true
-	case format.Less, format.LessOrEqual:
-		return math.MinInt64, n, true
-	case format.Greater, format.GreaterOrEqual:
-		return n, math.MaxInt64, true
-	default:
-		return 0, 0, false
-	}
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math/bits"
 	"slices"
+
+	"hiveport/internal/column"
 )
 
 // gridDecoder is a decoder for lines that one byte cuts into fields, wherever it occurs.
@@ -29,7 +31,7 @@ func (g *grid) load(text []byte, offset int64, separator byte) {
 	g.text, g.offset, g.next = text, offset, 0
 	g.marks = findMarks(append(g.marks[:0], -1), text, separator, '\n')
 	count := bytes.Count(text, []byte("\n"))
-	all, marks := slices.Grow(g.all[:0], count+2)[:count+2], g.marks
+	all, marks := column.Resized(g.all, count+2), g.marks
 	g.all = all[:count+1]
 	// Mostly every line has the same number of fields.
 	fields, differs := (len(marks)-1)/count, byte(0)
@@ -68,15 +70,18 @@ func (g *grid) line(i int) ([]byte, int64) {
 // fields returns how many a line has.
 func (g *grid) fields(line int) int { return int(g.lines[line+1] - g.lines[line]) }
 
-// field sets texts to the nth field of each line, or nil if it has none.
+// cell returns the nth field of a line, or nil if it has none.
+func (g *grid) cell(line, n int) []byte {
+	if before := int(g.lines[line]) + n; before < int(g.lines[line+1]) {
+		return g.text[g.marks[before]+1 : g.marks[before+1]]
+	}
+	return nil
+}
+
+// field sets texts to the nth cell of each line.
 func (g *grid) field(texts [][]byte, n int) {
-	text, marks, lines := g.text, g.marks, g.lines[:len(texts)+1]
-	for i := range texts {
-		if before := int(lines[i]) + n; before < int(lines[i+1]) {
-			texts[i] = text[marks[before]+1 : marks[before+1]]
-		} else {
-			texts[i] = nil
-		}
+	for line := range texts {
+		texts[line] = g.cell(line, n)
 	}
 }
 

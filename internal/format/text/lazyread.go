@@ -14,6 +14,8 @@ type lazyDecoder struct {
 	keys    []column.KeySet // one for each level, since maps nest
 	scratch []byte
 	ends    []int32
+	grid    *grid    // if it has the batch's lines
+	texts   [][]byte // of the column being filled from it
 }
 
 func (l *lazy) newDecoder([]column.Field) decoder {
@@ -21,7 +23,7 @@ func (l *lazy) newDecoder([]column.Field) decoder {
 }
 
 func (d *lazyDecoder) split(lines [][]byte, into cells, _ func(int)) error {
-	if len(into) == 0 {
+	if d.grid = nil; len(into) == 0 {
 		return nil
 	}
 	takesRest := d.lastTakesRest && len(into) == len(d.columns)
@@ -39,11 +41,8 @@ func (d *lazyDecoder) gridByte(text []byte) (byte, bool) {
 	return d.separators[0], d.delimiter == nil && !d.lastTakesRest && !d.hasEscape(text)
 }
 
-func (d *lazyDecoder) splitGrid(g *grid, into cells, _ func(int)) {
-	for position, texts := range into {
-		g.field(texts, position)
-	}
-}
+// splitGrid leaves the cutting to fill, which needs only the lines that are wanted, and one column's cells at a time.
+func (d *lazyDecoder) splitGrid(g *grid, _ cells, _ func(int)) { d.grid = g }
 
 func (d *lazyDecoder) hasEscape(text []byte) bool {
 	return d.escaped && bytes.IndexByte(text, d.escape) >= 0
@@ -105,7 +104,14 @@ func (d *lazyDecoder) cut(text []byte, level int) (first, rest []byte) {
 
 func (d *lazyDecoder) isNull(text []byte) bool { return text == nil || string(text) == d.null }
 
-func (d *lazyDecoder) fill(v *column.Vector, _ int, texts [][]byte, lines []int32) error {
+func (d *lazyDecoder) fill(v *column.Vector, position int, texts [][]byte, lines []int32) error {
+	if d.grid != nil {
+		d.texts = column.Resized(d.texts, len(texts))
+		texts = d.texts
+		for _, line := range lines {
+			texts[line] = d.grid.cell(int(line), position)
+		}
+	}
 	switch kind := v.Type.Kind; {
 	case kind == column.String && !d.escaped:
 		fillStrings(v, texts, lines, &d.null)

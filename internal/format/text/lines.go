@@ -20,7 +20,8 @@ const (
 	bufferSize = 256 << 10
 )
 
-var buffers = sync.Pool{New: func() any { return new([bufferSize + window]byte) }}
+// rooms holds the buffers of earlier splits, as large as their lines made them.
+var rooms = sync.Pool{New: func() any { return new(make([]byte, 0, bufferSize+window)) }}
 
 // lineReader cuts text into lines. A line belongs to the split in which it starts.
 type lineReader struct {
@@ -30,7 +31,7 @@ type lineReader struct {
 	end        int64 // of the split
 	step       int   // how much text is read at a time
 
-	pooled *[bufferSize + window]byte
+	pooled *[]byte
 	text   []byte // read so far; a window of spare capacity follows it
 	base   int64  // the offset of text in the file
 	at     int    // where in text the next line starts
@@ -45,8 +46,8 @@ func (f *lineFormat) openLines(split format.Split) (*lineReader, error) {
 		return nil, err
 	}
 	r := &lineReader{terminator: f.terminator, footer: f.footer, end: split.End, step: bufferSize}
-	r.pooled = buffers.Get().(*[bufferSize + window]byte)
-	r.text, r.in = r.pooled[:0], io.NopCloser(split.From(0))
+	r.pooled = rooms.Get().(*[]byte)
+	r.text, r.in = (*r.pooled)[:0], io.NopCloser(split.From(0))
 	if compression != nil && split.Size > 0 {
 		r.in, r.end = decompress(compression, split.From(0)), math.MaxInt64
 	}
@@ -200,15 +201,18 @@ func (r *lineReader) findRareEnd(text []byte) (end, size int) {
 
 // fill drops the lines that were handed out, and reads more.
 func (r *lineReader) fill() error {
-	rest, room := r.text[r.at:], r.text[:cap(r.text)-window]
+	rest := r.text[r.at:]
 	r.base, r.at = r.base+int64(r.at), 0
 	if len(rest) > MaxLine {
 		return fmt.Errorf("at byte %d: a line is longer than the limit of %d MiB: is this a text file?", r.base, MaxLine>>20)
 	}
-	if 2*len(rest) > len(room) && len(room) <= MaxLine || len(room) < r.step {
-		size := min(4*len(room), MaxLine+2)
-		room = make([]byte, size, size+window)
+	// Growing in proportion keeps the searches through a long line linear in all.
+	size := min(max(r.step, 3*len(rest)), MaxLine+2)
+	room := r.text
+	if cap(room) < size+window {
+		room = make([]byte, min(max(size, 2*cap(room)), MaxLine+2)+window)
 	}
+	room = room[:size]
 	filled := copy(room, rest)
 	for filled < len(room) && !r.atEOF {
 		n, err := r.in.Read(room[filled:])
@@ -225,7 +229,8 @@ func (r *lineReader) Close() error {
 	if r.pooled == nil {
 		return nil
 	}
-	buffers.Put(r.pooled)
+	*r.pooled = r.text
+	rooms.Put(r.pooled)
 	r.pooled = nil
 	return r.in.Close()
 }

@@ -169,7 +169,7 @@ func (d *patternDecoder) prepare(into cells, lines int) {
 	copy(d.cells, into)
 	for i, field := range d.fields {
 		if !field.isText() && (i >= len(into) || into[i] == nil) {
-			d.own[i] = slices.Grow(d.own[i][:0], lines)[:lines]
+			d.own[i] = column.Resized(d.own[i], lines)
 			d.cells[i] = d.own[i]
 		}
 	}

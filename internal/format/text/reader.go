@@ -165,7 +165,7 @@ func (r *reader) line(i int) (line []byte, offset int64) {
 func (r *reader) decode(count int) error {
 	for i, texts := range r.cells {
 		if texts != nil {
-			r.cells[i] = slices.Grow(texts[:0], count)[:count]
+			r.cells[i] = column.Resized(texts, count)
 		}
 	}
 	if r.lines == nil {
@@ -173,7 +173,7 @@ func (r *reader) decode(count int) error {
 	} else if err := r.decoder.split(r.lines, r.cells, r.report); err != nil {
 		return err
 	}
-	wanted := slices.Grow(r.wanted[:0], count)[:count]
+	wanted := column.Resized(r.wanted, count)
 	for i := range wanted {
 		wanted[i] = int32(i)
 	}
