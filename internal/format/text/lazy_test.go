@@ -73,7 +73,7 @@ func TestWriterRefusesWhatWouldCorruptTheRow(t *testing.T) {
 		{"a,b|k=v", []string{"field.delim", ","}, `column s: the value "a,b" holds the table's separator ","`},
 		{"a~nb|k=v", nil, `column s: the value "a\nb" holds a line break`},
 		{"a|k=v~r", []string{"escape.delim", `\`}, "serialization.escape.crlf"},
-		{"a|k:1=v", []string{"mapkey.delim", ":"}, `column m: the value "k:1"`},
+		{"a|k:1=v", []string{"mapkey.delim", ":"}, `column m["k:1"]: the value "k:1"`},
 		{`~\N|k=v`, nil, "read back as NULL"},
 		{"a|k=v", []string{"field.delim", ",", "mapkey.delim", ","}, "at two levels"},
 		{"中|k=v", []string{"serialization.encoding", "ISO-8859-1"}, "holds '中'"},
