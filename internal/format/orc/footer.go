@@ -54,7 +54,7 @@ func readFooter(in *input) (*footer, error) {
 	case m.Has(footEncryption):
 		return nil, in.Errorf(place.Offset, "encrypted ORC files are not supported: copy the table to one without orc.encrypt")
 	case !f.setTypes(m):
-		return nil, in.Errorf(place.Offset, "the footer's list of types is damaged")
+		return nil, in.Errorf(place.Offset, "the footer's list of types is damaged, or nests more than %d deep", columnar.MaxDepth)
 	case !f.setStripes(m):
 		return nil, in.Errorf(place.Offset, "the footer's list of stripes is damaged")
 	case slices.Equal(f.types[0].names, transactionalColumns):

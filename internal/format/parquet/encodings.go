@@ -35,6 +35,9 @@ func toPlain(p *page, physical meta.Type, width int) ([]byte, error) {
 	if declaredValues(p) > uint64(min(p.count, columnar.MaxElements)) {
 		return nil, errors.New("it declares too many values")
 	}
+	if p.encoding == meta.DeltaByteArray && sharedBytes(p.values) > maxPageSize {
+		return nil, errors.New("its values would take more than 1 GiB")
+	}
 	switch physical {
 	case meta.Int32:
 		if p.encoding == meta.DeltaBinaryPacked { // DuckDB's differences have up to 33 bits, which DecodeInt32 gets wrong
@@ -69,6 +72,15 @@ func declaredValues(p *page) (count uint64) {
 		}
 	}
 	return count
+}
+
+// sharedBytes sums what the values of a DELTA_BYTE_ARRAY page repeat of those before, which takes the page no room.
+func sharedBytes(data []byte) (sum int64) {
+	prefixes, _ := new(delta.BinaryPackedEncoding).DecodeInt32(nil, data) // decoding the page finds the damage again
+	for _, length := range prefixes {
+		sum += int64(uint32(length))
+	}
+	return sum
 }
 
 func appendInt32s(dst []byte, values []int64) []byte {

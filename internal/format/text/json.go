@@ -99,7 +99,7 @@ func (j *jsonDialect) newDecoder([]column.Field) decoder {
 	return &jsonDecoder{jsonDialect: j, row: j.shapeOf(j.columns)}
 }
 
-var errNotJSON = errors.New("this is not valid JSON; each line must hold one whole object")
+var errNotJSON = errors.New("this is not valid JSON, or nests more than 1000 deep; each line must hold one whole object")
 
 func (d *jsonDecoder) split(lines [][]byte, into cells, misfit func(int)) error {
 	d.repaired = d.repaired[:0]
