@@ -85,6 +85,8 @@ func (c *columnarSource) next() (*piece, error) {
 	return p, nil
 }
 
+func (*columnarSource) done(*piece) {}
+
 func (*columnarSource) observe(*piece, *guess, *parser) error { return nil } // every type is declared
 
 func (c *columnarSource) decode(p *piece, b *builder) error {

@@ -112,7 +112,11 @@ func (d dialect) wholeRecords(text []byte) (end int) {
 }
 
 func lastBreak(text []byte) int {
+	const step = 256 // in which a long line is passed over
 	at := len(text) - 1
+	for at >= step && bytes.IndexByte(text[at+1-step:at+1], '\n') < 0 && bytes.IndexByte(text[at+1-step:at+1], '\r') < 0 {
+		at -= step
+	}
 	for at >= 0 && text[at] != '\n' && text[at] != '\r' {
 		at--
 	}

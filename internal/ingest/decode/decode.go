@@ -66,8 +66,10 @@ type Sink struct {
 
 // source is an input whose header, or other opening, has been read.
 type source interface {
-	// next cuts off some whole rows, or returns io.EOF. Only this method changes the source.
+	// next cuts off some whole rows, or returns io.EOF. Only it and done change the source.
 	next() (*piece, error)
+	// done lets a piece's memory serve again.
+	done(p *piece)
 	decode(p *piece, b *builder) error
 	// observe widens the guess at a row's type by the rows of a piece.
 	observe(p *piece, row *guess, values *parser) error
@@ -84,6 +86,7 @@ type description struct {
 // piece is some whole rows of an input.
 type piece struct {
 	text       []byte
+	buffer     *buffer
 	line, row  int   // of its start, from 1; 0 if not known
 	last       bool  // of a text
 	start, end int64 // of a Parquet or ORC file
@@ -118,8 +121,9 @@ func threadsFor(in Input, options Options) int {
 func eachPiece(ctx context.Context, from source, threads int, newWorker func() func(*piece) error) error {
 	var cutting sync.Mutex
 	work := func(ctx context.Context, handle func(*piece) error) error {
-		for ctx.Err() == nil {
+		for last := new(piece); ctx.Err() == nil; {
 			cutting.Lock()
+			from.done(last)
 			p, err := from.next()
 			cutting.Unlock()
 			if errors.Is(err, io.EOF) {
@@ -130,6 +134,7 @@ func eachPiece(ctx context.Context, from source, threads int, newWorker func() f
 			if err := handle(p); err != nil {
 				return err
 			}
+			last = p
 		}
 		return context.Cause(ctx)
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -197,4 +198,63 @@ func FuzzRead(f *testing.F) {
 			t.Error("accepted invalid JSON")
 		}
 	})
+}
+
+// The standard library judges the short ways to read numbers, on both sides of where each ends.
+func TestNumbersOfEveryLengthArriveExactly(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 2000 {
+		number := strconv.FormatUint(1+random.Uint64()>>random.IntN(64), 10)
+		if point := 1 + random.IntN(2*len(number)); point < len(number) {
+			number = number[:point] + "." + number[point:]
+		}
+		exact, _ := new(big.Rat).SetString(number)
+		nearest, _ := exact.Float64()
+		whole := "!column v"
+		if exact.IsInt() && exact.Num().IsInt64() {
+			whole = exact.Num().String()
+		}
+		in := decode.Input{Text: []byte(`{"v":` + number + "}")}
+		if rows, _, err := read(t, in, decode.Options{}, "v:double", false); err != nil || must(strconv.ParseFloat(rows[0], 64)) != nearest {
+			t.Errorf("%s came as %q, %v", number, rows, err)
+		}
+		for columns, want := range map[string]string{"v:bigint": whole, "v:decimal(38,18)": exact.FloatString(18)} {
+			rows, _, err := read(t, in, decode.Options{}, columns, false)
+			if _, fraction, _ := strings.Cut(number, "."); len(fraction) <= 18 && (err != nil) != (want[0] == '!') || err == nil && rows[0] != want {
+				t.Errorf("%s came into %s as %q, %v", number, columns, rows, err)
+			}
+		}
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestLimitsHoldOnBothSides(t *testing.T) {
+	nested := func(depth int) string {
+		return `{"schema":[{"column_name":"id","note":` + strings.Repeat("[", depth-2) + "1" + strings.Repeat("]", depth-2) + `}],"data":[[1]]}`
+	}
+	check(t, nested(decode.MaxDepth), decode.Options{}, "id:int", "1")
+	check(t, nested(decode.MaxDepth+1), decode.Options{}, "id:int", "!nests more than 64")
+	load := func(text, columns string) error {
+		return decode.Read(t.Context(), file(text), decode.Options{}, targetOf(t, columns), decode.Sink{Rows: func(*decode.Block) error { return nil }})
+	}
+	for _, past := range []int{0, 1} {
+		names := make([]string, decode.MaxColumns+past)
+		for i := range names {
+			names[i] = fmt.Sprint("c", i)
+		}
+		_, wide := decode.Infer(t.Context(), []decode.Input{file(strings.Join(names, ",") + "\n")}, decode.Options{})
+		long := load("v\n"+strings.Repeat("x", decode.MaxRowBytes-1+past)+"\ny", "v:string")
+		many := load(`{"v":[`+strings.Repeat("1,", decode.MaxRowValues-1+past)+"1]}", "v:array<int>")
+		for want, err := range map[string]error{"1 to 4096 columns": wide, "longer than 64 MiB": long, "more than 4194304 values": many} {
+			if past == 0 && err != nil || past == 1 && !strings.Contains(fmt.Sprint(err), want) {
+				t.Errorf("%d past %q: %v", past, want, err)
+			}
+		}
+	}
 }

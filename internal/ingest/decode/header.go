@@ -37,7 +37,7 @@ func openCSV(w *window, options Options, target *Target) (source, error) {
 		options.Separator = cmp.Or(options.Separator, line[4])
 		w.take(len(line))
 	}
-	c.habits.cells, c.habits.dateOrder = true, orderShownBy(w.text)
+	c.habits.cells, c.habits.dateOrder = true, orderShownBy(w.opening())
 	best := chooseOpening(w.text, options, target)
 	c.dialect, c.maybePlain = best.dialect, best.separator == '\t' && options.Separator == 0
 	switch {

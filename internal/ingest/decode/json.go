@@ -31,7 +31,7 @@ func openJSON(w *window, reopen func() (*window, error), target *Target) (source
 			return nil, err
 		}
 	}
-	j.habits.dateOrder = orderShownBy(j.text)
+	j.habits.dateOrder = orderShownBy(j.opening())
 	if target == nil {
 		return j, nil
 	}
@@ -71,7 +71,7 @@ func (j *jsonSource) next() (*piece, error) {
 	for !j.closed {
 		length, count, closed := wholeElements(j.text)
 		if length > 0 {
-			p := j.take(length) // with the comma or bracket that follows its last row
+			p := j.takePiece(length) // with the comma or bracket that follows its last row
 			p.row, j.rows, j.closed = j.rows+1, j.rows+count, closed
 			if closed {
 				return p, j.after()
@@ -94,11 +94,13 @@ func (j *jsonSource) next() (*piece, error) {
 // skipArray takes the rest of the array.
 func (j *jsonSource) skipArray() error {
 	for {
-		if _, err := j.next(); errors.Is(err, io.EOF) {
+		p, err := j.next()
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
+		j.done(p)
 	}
 }
 

@@ -1,7 +1,6 @@
 package decode
 
 import (
-	"bytes"
 	"fmt"
 	"strconv"
 
@@ -10,6 +9,29 @@ import (
 
 // jsonValue adds the value that comes next.
 func (p *parser) jsonValue(s *scanner, v *column.Vector) *Mistake {
+	if rest := s.text[s.at:]; len(rest) >= len("null") { // the short ways for the most common values
+		switch first := rest[0]; {
+		case first == '"' && v.Type.Kind == column.String:
+			if end := stringStop(rest, 1); end < len(rest) && rest[end] == '"' {
+				v.AppendBytes(rest[1:end])
+				s.at += end + 1
+				return nil
+			}
+		case first > '0' && first <= '9':
+			if length := appendLeadingNumber(v, rest); length > 0 {
+				s.at += length
+				return nil
+			}
+		case string(rest[:len("null")]) == "null":
+			v.AppendNull()
+			s.at += len("null")
+			return nil
+		}
+	}
+	return p.anyJSONValue(s, v)
+}
+
+func (p *parser) anyJSONValue(s *scanner, v *column.Vector) *Mistake {
 	var text []byte
 	var mistake *Mistake
 	kind, first := v.Type.Kind, s.peek()
@@ -170,103 +192,4 @@ func findField(t *column.Type, key []byte, likely int) int {
 		return likely
 	}
 	return column.Find(t.Fields, string(key))
-}
-
-// expectedKey is the key that followed some column in the last object, as it was written there.
-type expectedKey struct {
-	text     []byte
-	position int
-}
-
-// object adds a row that names its columns.
-func (b *builder) object(s *scanner) *Mistake {
-	vectors := b.vectors()
-	row, given, previous := b.block.Rows, 0, len(vectors)
-	if b.expected == nil {
-		b.expected = make([]expectedKey, len(vectors)+1)
-	}
-	more, mistake := s.enter('}')
-	for ; more; more, mistake = s.more('}') {
-		s.peek()
-		key := &b.expected[previous]
-		if key.text != nil && bytes.HasPrefix(s.text[s.at:], key.text) {
-			s.at += len(key.text)
-		} else if mistake = b.learnKey(s, key); mistake != nil {
-			return mistake
-		}
-		if v := vectors[key.position]; v.Len() > row {
-			mistake = unfit("it is given twice")
-		} else {
-			mistake = b.jsonValue(s, v)
-		}
-		if mistake != nil {
-			return mistake.in(b.target.columns[key.position].Name)
-		}
-		previous, given = key.position, given+1
-	}
-	if mistake != nil || given == len(vectors) {
-		return mistake
-	}
-	return b.fillMissing()
-}
-
-func (b *builder) learnKey(s *scanner, key *expectedKey) *Mistake {
-	start := s.at
-	name, mistake := s.key()
-	if mistake != nil {
-		return mistake
-	}
-	position, found := b.target.positions[string(name)]
-	if !found {
-		if position = b.target.find(string(name)); position < 0 {
-			return b.target.unknown(string(name))
-		}
-	}
-	key.text, key.position = append(key.text[:0], s.text[start:s.at]...), position
-	return nil
-}
-
-// fillMissing makes NULL of the columns that the row did not give.
-func (b *builder) fillMissing() *Mistake {
-	for i, v := range b.vectors() {
-		if v.Len() == b.block.Rows {
-			if v.AppendNull(); b.target.needed[i] {
-				return b.target.missingKey(i)
-			}
-		}
-	}
-	return nil
-}
-
-// list adds a row that has a value for each of some columns.
-func (b *builder) list(s *scanner, positions []int) *Mistake {
-	vectors, given := b.vectors(), 0
-	more, mistake := s.enter(']')
-	for ; more; more, mistake = s.more(']') {
-		if given >= len(positions) {
-			if mistake = s.skip(); mistake != nil {
-				return mistake
-			}
-		} else if mistake = b.jsonValue(s, vectors[positions[given]]); mistake != nil {
-			return mistake.in(b.target.columns[positions[given]].Name)
-		}
-		given++
-	}
-	switch {
-	case mistake != nil:
-		return mistake
-	case given != len(positions):
-		return b.wrongLength(given, positions)
-	case given == len(vectors):
-		return nil
-	}
-	return b.fillMissing()
-}
-
-func (b *builder) wrongLength(given int, positions []int) *Mistake {
-	mistake := unfit("wrong length: the row has %d values for %d columns", given, len(positions))
-	if given < len(positions) && positions[given] >= 0 {
-		mistake.Column = b.target.columns[positions[given]].Name
-	}
-	return mistake
 }

@@ -38,24 +38,58 @@ func (p *parser) appendNumber(v *column.Vector, text []byte) bool {
 	}
 }
 
-// appendUnsigned is the short way for most integers and decimals: a few digits, and as many after the point as the type has.
+// appendUnsigned is the short way for a text that holds only such a number as appendDigits takes.
 func appendUnsigned(v *column.Vector, text []byte) bool {
-	t := v.Type
-	if t.Kind == column.Float || t.Kind == column.Double {
-		return false
+	digits, scale, length := leadingNumber(text)
+	return length > 0 && length == len(text) && appendDigits(v, digits, scale)
+}
+
+// appendLeadingNumber is the same for the start of JSON. It returns the number's length, or 0 if it has added none.
+func appendLeadingNumber(v *column.Vector, text []byte) int {
+	digits, scale, length := leadingNumber(text)
+	if length == 0 || length == len(text) || text[length]|0x20 == 'e' || !appendDigits(v, digits, scale) {
+		return 0
 	}
-	digits, scale, ok := column.PlainNumber(text)
-	switch {
-	case !ok || scale != t.Scale:
-		return false
-	case t.Kind == column.Decimal:
-		value := column.Int128{Lo: digits}
-		if ok = value.Fits(t.Precision); ok {
-			v.AppendDecimal(value)
+	return length
+}
+
+// leadingNumber reads up to 18 digits, which may have a point between them. The length is 0 if there are none or more.
+func leadingNumber(text []byte) (digits uint64, scale, length int) {
+	for ; length < len(text) && isDigit(text[length]); length++ {
+		digits = digits*10 + uint64(text[length]-'0')
+	}
+	if whole := length; whole > 0 && whole < len(text) && text[whole] == '.' {
+		for length++; length < len(text) && isDigit(text[length]); length++ {
+			digits = digits*10 + uint64(text[length]-'0')
 		}
-	default:
-		if ok = digits>>(8<<(t.Kind-column.TinyInt)-1) == 0; ok {
+		if scale = length - whole - 1; scale == 0 {
+			return 0, 0, 0
+		}
+	}
+	if length > 18 {
+		return 0, 0, 0
+	}
+	return digits, scale, length
+}
+
+// appendDigits adds a number that needs no rounding but that of one division, if the vector's type holds it.
+func appendDigits(v *column.Vector, digits uint64, scale int) (ok bool) {
+	switch t := v.Type; t.Kind {
+	case column.TinyInt, column.SmallInt, column.Int, column.BigInt:
+		if ok = scale == 0 && digits>>(8<<(t.Kind-column.TinyInt)-1) == 0; ok {
 			v.AppendInt(int64(digits))
+		}
+	case column.Double:
+		if ok = digits < 1<<53; ok {
+			v.AppendFloat(float64(digits) / math.Pow10(scale))
+		}
+	case column.Decimal:
+		for ; scale < t.Scale && digits < 1e18; scale++ {
+			digits *= 10
+		}
+		value := column.Int128{Lo: digits}
+		if ok = scale == t.Scale && value.Fits(t.Precision); ok {
+			v.AppendDecimal(value)
 		}
 	}
 	return ok
