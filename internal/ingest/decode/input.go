@@ -23,9 +23,6 @@ func open(in Input, options Options, target *Target) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if target != nil { // each column of a block has a fixed cost
-		w.step = min(max(w.step, len(target.columns)<<14), longestStep)
-	}
 	start := bytes.TrimLeft(w.text, " \t\r\n")
 	switch {
 	case len(start) == 0 && w.ended && !options.AllowEmpty:
@@ -53,6 +50,8 @@ func newWindow(in Input, encodingName string) (*window, error) {
 				return nil, malformed("cannot be unzipped: %v", err)
 			}
 			w.from = unzipped
+		} else {
+			w.step = int(min(pieceBytes, in.Size+1)) // the extra byte finds the end
 		}
 		if err := w.grow(); err != nil {
 			return nil, err

@@ -6,7 +6,7 @@ import (
 	"io"
 )
 
-// A piece is usually this long, and longer if its rows are long or many-columned.
+// A piece is usually this long, and longer if its rows are long.
 const (
 	pieceBytes  = 1 << 20
 	longestStep = 8 * pieceBytes
