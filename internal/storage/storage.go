@@ -63,7 +63,7 @@ type File interface {
 }
 
 // WillRead tells a file that is about to be read in order from start to end, or a little further,
-// so that it can fetch ahead if it is one that gains by that.
+// so that it can ask for all of that at once if it gains by that. It must come before the reads.
 func WillRead(file File, start, end int64) {
 	if ahead, ok := file.(interface{ WillRead(start, end int64) }); ok {
 		ahead.WillRead(start, end)

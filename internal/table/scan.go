@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync/atomic"
 
 	"hiveport/internal/catalog"
@@ -75,7 +76,7 @@ func newScan(t *catalog.Table, env Env, filter []format.Predicate, partitions []
 			s.bytes += file.size
 		}
 	}
-	formats := map[string]format.Format{} // most partitions share one
+	formats, left := map[string]format.Format{}, s.bytes // most partitions share a format
 	for i, partition := range partitions {
 		if evolvesItself(partition.Layout) {
 			partition.Columns = t.Columns
@@ -88,7 +89,8 @@ func newScan(t *catalog.Table, env Env, filter []format.Predicate, partitions []
 		}
 		partition.Columns = columnsOf(formats[key], partition.Columns)
 		for _, file := range files[i] {
-			s.addSplits(split{dataFile: file, partition: partition, format: formats[key]})
+			s.addSplits(split{dataFile: file, partition: partition, format: formats[key]}, left)
+			left -= file.size
 		}
 	}
 	s.parts = groupSplits(s.splits)
@@ -110,13 +112,15 @@ func (w *Warehouse) listFiles(ctx context.Context, partitions []*catalog.Partiti
 	return files, together(listings)
 }
 
-func (s *Scan) addSplits(part split) {
-	step := part.size
-	if part.format.Splittable(part.Name()) {
-		step = min(max(s.bytes/wantedSplits, smallestSplit), largestSplit)
-	}
-	for ; part.start < part.size; part.start = part.end {
-		part.end = min(part.start+step, part.size)
+// addSplits cuts a file. left is its size and that of the files after it.
+func (s *Scan) addSplits(part split, left int64) {
+	for step := s.bytes / wantedSplits; part.start < part.size; part.start = part.end {
+		if !part.IsLocal() { // where opening costs so much that only the last splits are small
+			step = (left - part.start) / int64(2*runtime.GOMAXPROCS(0))
+		}
+		if part.end = part.size; part.format.Splittable(part.Name()) {
+			part.end = min(part.start+min(max(step, smallestSplit), largestSplit), part.size)
+		}
 		s.splits = append(s.splits, part)
 	}
 }

@@ -1,6 +1,7 @@
 package hdfs
 
 import (
+	"bufio"
 	"context"
 	"net"
 	"slices"
@@ -43,14 +44,17 @@ func (c *client) dialer(silence time.Duration) func(context.Context, string, str
 		if err != nil {
 			return nil, err
 		}
-		return mortalConn{conn, context.AfterFunc(c.life, func() { _ = conn.Close() })}, nil
+		return mortalConn{conn, bufio.NewReader(conn), context.AfterFunc(c.life, func() { _ = conn.Close() })}, nil
 	}
 }
 
 type mortalConn struct {
 	net.Conn
+	in     *bufio.Reader // the library reads each packet's heading in three small parts
 	forget func() bool
 }
+
+func (c mortalConn) Read(p []byte) (int, error) { return c.in.Read(p) }
 
 func (c mortalConn) Close() error {
 	c.forget()

@@ -97,8 +97,7 @@ func (t *Table) open(location storage.Location) (storage.FS, error) {
 		return nil, err
 	}
 	t.closings = append(t.closings, once.Close)
-	t.remember(identity, &remote.FS{Once: once, Name: server.Scheme + "://" + server.Authority, Retry: t.Config.Retry,
-		ReadAhead: server.Scheme != "hdfs"})
+	t.remember(identity, &remote.FS{Once: once, Name: server.Scheme + "://" + server.Authority, Retry: t.Config.Retry})
 	return t.mounted[identity], nil
 }
 

@@ -3,7 +3,6 @@ package remote
 import (
 	"context"
 	"io"
-	"sync"
 
 	"hiveport/internal/fault"
 	"hiveport/internal/storage"
@@ -20,9 +19,6 @@ func (f *FS) Open(ctx context.Context, path string) (storage.File, error) {
 	if err != nil {
 		cancel()
 		return nil, err
-	}
-	if f.ReadAhead {
-		return &aheadFile{file: opened}, nil
 	}
 	return opened, nil
 }
@@ -57,102 +53,10 @@ func (f *file) ReadAt(p []byte, offset int64) (done int, err error) {
 	return done, err
 }
 
-func (f *file) Close() error {
-	f.cancel()
-	return f.once.Close()
-}
-
-const (
-	windowSize   = 8 << 20
-	windowsAhead = 2
-	// overshoot is about how far a reader looks beyond its range, for where a row begins or ends.
-	overshoot = 300 << 10
-)
-
-var buffers = sync.Pool{New: func() any { return new([windowSize + 2*overshoot]byte) }}
-
-// aheadFile fetches a range in large windows, each straight into memory. So however slowly
-// the bytes are used, no server is kept waiting.
-type aheadFile struct {
-	*file
-	mu         sync.Mutex
-	start, end int64 // of what is yet to be requested
-	windows    []*window
-}
-
-type window struct {
-	start, end int64
-	buffer     *[windowSize + 2*overshoot]byte
-	arrived    chan struct{}
-	n          int
-	err        error
-}
-
 // WillRead is what storage.WillRead calls.
-func (f *aheadFile) WillRead(start, end int64) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.start, f.end = max(0, start-1), end // a line begins at start if the byte before ends one
-	f.request()
-}
+func (f *file) WillRead(start, end int64) { storage.WillRead(f.once, start, end) }
 
-func (f *aheadFile) request() {
-	for len(f.windows) < windowsAhead && f.start < f.end {
-		w := &window{start: f.start, end: f.start + windowSize, arrived: make(chan struct{})}
-		if w.end+overshoot >= f.end {
-			w.end = f.end + overshoot
-		}
-		w.buffer = buffers.Get().(*[windowSize + 2*overshoot]byte)
-		f.start, f.windows = w.end, append(f.windows, w)
-		go func() {
-			defer close(w.arrived)
-			w.n, w.err = f.file.ReadAt(w.buffer[:w.end-w.start], w.start)
-		}()
-	}
-}
-
-func (f *aheadFile) ReadAt(p []byte, offset int64) (int, error) {
-	done, err := f.readWindows(p, offset)
-	if err != nil || done == len(p) {
-		return done, err
-	}
-	n, err := f.file.ReadAt(p[done:], offset+int64(done))
-	return done + n, err
-}
-
-// readWindows copies as much of a read's beginning as has been requested.
-func (f *aheadFile) readWindows(p []byte, offset int64) (done int, err error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for done < len(p) && len(f.windows) > 0 && offset >= f.windows[0].start && offset < f.start {
-		w := f.windows[0]
-		<-w.arrived
-		if offset >= w.end {
-			f.dropWindow()
-			f.request()
-			continue
-		}
-		if offset >= w.start+int64(w.n) {
-			return done, w.err
-		}
-		n := copy(p[done:], w.buffer[offset-w.start:w.n])
-		done, offset = done+n, offset+int64(n)
-	}
-	return done, nil
-}
-
-func (f *aheadFile) dropWindow() {
-	<-f.windows[0].arrived
-	buffers.Put(f.windows[0].buffer)
-	f.windows = f.windows[1:]
-}
-
-func (f *aheadFile) Close() error {
-	f.cancel()
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for len(f.windows) > 0 {
-		f.dropWindow()
-	}
-	return f.file.Close()
+func (f *file) Close() error {
+	defer f.cancel()
+	return f.once.Close()
 }

@@ -16,10 +16,9 @@ import (
 // FS implements storage.FS by repeating the calls of one that tries each once. That one may leave it to this
 // to check that the new path of Put and Rename is free, and that the folder of MkdirMode is new.
 type FS struct {
-	Once      storage.FS
-	Name      string // such as "hdfs://name:8020", to put before paths in errors
-	Retry     func(ctx context.Context, try func() error) error
-	ReadAhead bool // each read is a request of its own
+	Once  storage.FS
+	Name  string // such as "hdfs://name:8020", to put before paths in errors
+	Retry func(ctx context.Context, try func() error) error
 }
 
 func (f *FS) do(ctx context.Context, action, path string, try func() error) error {
