@@ -22,13 +22,10 @@ import (
 	"hiveport/internal/hadoop/thrift"
 )
 
-const (
-	loginPatience = time.Minute
-	// A server is silent while it compiles a query, which over many partitions takes long.
-	longestSilence = time.Hour
-)
+// longestSilence is for a server that compiles a query, which over many partitions takes long, or looks for its next rows.
+const longestSilence = time.Hour
 
-// dial connects and logs in to the one server of an address.
+// dial connects and logs in to the one server of an address. It waits for as long as ctx lasts.
 func (a *Address) dial(ctx context.Context, config *hadoop.Config) (*thrift.Conn, error) {
 	security, err := a.tlsConfig()
 	if err != nil {
@@ -49,8 +46,6 @@ func (a *Address) dial(ctx context.Context, config *hadoop.Config) (*thrift.Conn
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, loginPatience)
-	defer cancel()
 	raw := socket
 	defer context.AfterFunc(ctx, func() { _ = raw.Close() })()
 	if security != nil {
@@ -59,6 +54,7 @@ func (a *Address) dial(ctx context.Context, config *hadoop.Config) (*thrift.Conn
 	conn, err := thrift.NewConn(socket, thrift.Options{SASL: login})
 	if err != nil {
 		_ = socket.Close()
+		err = cmp.Or(context.Cause(ctx), err)
 	}
 	return conn, err
 }

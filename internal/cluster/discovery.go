@@ -1,23 +1,18 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"log"
 	"math/rand/v2"
 	"net"
 	"path"
 	"strings"
-	"time"
-
-	"github.com/go-zookeeper/zk"
 
 	"hiveport/internal/fault"
+	"hiveport/internal/hadoop/zookeeper"
 )
-
-const zooKeeperPatience = 15 * time.Second
 
 // servers returns an address for each server, in the order in which to try them.
 func (a *Address) servers(ctx context.Context) (servers []*Address, err error) {
@@ -35,33 +30,29 @@ func (a *Address) servers(ctx context.Context) (servers []*Address, err error) {
 }
 
 func (a *Address) discover(ctx context.Context) (servers []*Address, err error) {
-	session, _, err := zk.Connect(a.hosts, zooKeeperPatience, zk.WithLogger(log.New(io.Discard, "", 0)))
+	session, err := zookeeper.Open(ctx, a.hosts)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { go session.Close() }() // which waits for a server that does not answer
-	ctx, cancel := context.WithTimeoutCause(ctx, zooKeeperPatience, fault.Temporary.Errorf("it does not answer"))
-	defer cancel()
-	defer context.AfterFunc(ctx, session.Close)()
-	namespace := "/hiveserver2"
-	if given := a.parameters["zooKeeperNamespace"]; given != "" {
-		namespace = path.Join("/", given)
+	defer session.Close()
+	namespace := path.Join("/", cmp.Or(a.parameters["zooKeeperNamespace"], "hiveserver2"))
+	names, err := session.Children(namespace)
+	if errors.Is(err, zookeeper.ErrNoNode) {
+		return nil, fmt.Errorf("there is no %s: check zooKeeperNamespace in the URL", namespace)
+	} else if err != nil {
+		return nil, err
 	}
-	names, _, err := session.Children(namespace)
 	for _, name := range names {
-		// A server that has just gone is passed over, as are the nodes of leader election.
-		if data, _, err := session.Get(path.Join(namespace, name)); err == nil && strings.HasPrefix(name, "serverUri=") {
+		if !strings.HasPrefix(name, "serverUri=") { // such as the nodes of leader election
+			continue
+		}
+		if data, err := session.Get(path.Join(namespace, name)); err == nil {
 			servers = append(servers, a.published(string(data)))
+		} else if !errors.Is(err, zookeeper.ErrNoNode) { // or else the server has just gone
+			return nil, err
 		}
 	}
-	switch {
-	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
-	case errors.Is(err, zk.ErrNoNode):
-		return nil, fmt.Errorf("there is no %s: check zooKeeperNamespace in the URL", namespace)
-	case err != nil:
-		return nil, fault.Temporary.Errorf("%w", err)
-	case len(servers) == 0:
+	if len(servers) == 0 {
 		return nil, fault.Temporary.Errorf("no HiveServer2 is registered under %s", namespace)
 	}
 	return servers, nil

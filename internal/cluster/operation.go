@@ -73,7 +73,12 @@ func (s *Session) run(ctx context.Context, st statement, read func(*operation) e
 		hangUp()
 	})()
 	ask := func(method string, request thrift.Struct) (thrift.Struct, error) {
-		return s.call(calls, method, request)
+		if method == "ExecuteStatement" || method == "FetchResults" { // in which the server may do the work itself
+			return s.call(calls, method, request)
+		}
+		limited, cancel := s.promptly(calls)
+		defer cancel()
+		return s.call(limited, method, request)
 	}
 	begun, err := ask("ExecuteStatement", request)
 	if err != nil {

@@ -24,6 +24,8 @@ type Env struct {
 	Mounts   *mount.Table
 	Notice   func(text string)
 	Progress func(text string)
+
+	patience time.Duration // in place of answerPatience, for tests
 }
 
 // Session is a session on the server, for one goroutine.
@@ -51,6 +53,15 @@ const (
 // tidying is how long clearing up may take, even after an interruption.
 const tidying = 20 * time.Second
 
+// answerPatience is how long a server may take to log in, or to say how a statement is going, which it holds back for 5 s.
+const answerPatience = 3 * time.Minute
+
+// promptly limits what a server does at once, unless it hangs.
+func (s *Session) promptly(ctx context.Context) (context.Context, func()) {
+	patience := cmp.Or(s.env.patience, answerPatience)
+	return context.WithTimeoutCause(ctx, patience, fault.Temporary.Errorf("the server has not answered for %s", patience))
+}
+
 var errLost = errors.New("the connection was lost")
 
 // Open starts a session on the first server of the address that answers.
@@ -73,6 +84,8 @@ func Open(ctx context.Context, address *Address, env Env) (*Session, error) {
 }
 
 func (s *Session) open(ctx context.Context) (err error) {
+	ctx, cancel := s.promptly(ctx)
+	defer cancel()
 	if s.conn, err = s.server.dial(ctx, s.env.Mounts.Config); err != nil {
 		return err
 	}

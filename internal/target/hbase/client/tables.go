@@ -82,8 +82,14 @@ func (c *Client) CreateTable(ctx context.Context, table TableName, families map[
 	return err == nil, err
 }
 
+// longestProcedure is how long HBase's own client waits. One is stuck for as long as no region server is up.
+const longestProcedure = 10 * time.Minute
+
 // procedure calls a method of the master that goes on after its reply, and waits for its end.
 func (c *Client) procedure(ctx context.Context, method string, request message) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, longestProcedure,
+		fault.Temporary.Errorf("HBase has not finished %s after %s: see the procedures on its master's page", method, longestProcedure))
+	defer cancel()
 	started, err := c.callMaster(ctx, method, request)
 	for pause := 10 * time.Millisecond; err == nil && started.Has(1); pause = min(pause+pause/16, time.Second) {
 		const running = 1

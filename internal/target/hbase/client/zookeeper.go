@@ -6,16 +6,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
-	"log"
 	"net"
 	"path"
 	"strconv"
 	"strings"
 
-	"github.com/go-zookeeper/zk"
-
-	"hiveport/internal/fault"
+	"hiveport/internal/hadoop/zookeeper"
 )
 
 // locations are what a cluster publishes in ZooKeeper.
@@ -47,30 +43,19 @@ func (c *Client) locate(ctx context.Context) (at *locations, err error) {
 }
 
 func (c *Client) askZooKeeper(ctx context.Context) (*locations, error) {
-	session, _, err := zk.Connect(c.config.Quorum, dialTimeout, zk.WithLogger(log.New(io.Discard, "", 0)))
+	session, err := zookeeper.Open(ctx, c.config.Quorum)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { go session.Close() }() // which waits a second for a server that does not answer
-	asking, cancel := context.WithTimeoutCause(ctx, dialTimeout, fault.Temporary.Errorf("it does not answer"))
-	defer cancel()
-	defer context.AfterFunc(asking, session.Close)()
-
+	defer session.Close()
 	var nodes []message
 	for _, name := range []string{"hbaseid", "master", "meta-region-server"} {
 		name = path.Join(c.config.Znode, name)
-		data, _, err := session.Get(name)
-		switch {
-		case asking.Err() != nil:
-			return nil, context.Cause(asking)
-		case errors.Is(err, zk.ErrNoNode) && len(nodes) == 0:
+		data, err := session.Get(name)
+		if errors.Is(err, zookeeper.ErrNoNode) && len(nodes) == 0 {
 			return nil, fmt.Errorf("there is no HBase under %s: add ?znode=PATH to the URL, or set HBASE_CONF_DIR", c.config.Znode)
-		case errors.Is(err, zk.ErrNoAuth):
-			return nil, fmt.Errorf("%s may not be read", name)
-		case errors.Is(err, zk.ErrNoServer): // reported as any other address at which nothing listens
-			return nil, fault.Temporary.Errorf("%w", &net.OpError{Op: "dial", Net: "tcp", Err: errors.New("no server can be reached")})
-		case err != nil:
-			return nil, fault.Temporary.Errorf("read %s: %w", name, err)
+		} else if err != nil {
+			return nil, err
 		}
 		node, ok := payload(data)
 		if !ok {
