@@ -33,7 +33,11 @@ func TestDoctorSaysWhatToFix(t *testing.T) {
 		t.Errorf("with a wrong password:\n%s", report)
 	}
 	memcached := servers.NewMemcached(t)
-	wantSame(t, "with memcached", verdicts(h.MustRun("doctor", "memcache://"+memcached.Address).Stdout), healthy+", ok target")
+	report = h.MustRun("doctor", "memcache://"+memcached.Address, server.URL()).Stdout
+	wantSame(t, "with memcached", verdicts(report), healthy+", ok target, ok target")
+	if strings.Count(report, ", with 1 server\n") != 2 {
+		t.Errorf("each target is one server:\n%s", report)
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	servers.Must(t, err)
 	servers.Must(t, listener.Close())

@@ -49,20 +49,28 @@ func (r *run) openTarget() (err error) {
 	return err
 }
 
-// Inspect connects to a target as a push would, and returns the state of its servers. It writes nothing.
-func (e *Env) Inspect(ctx context.Context, address target.Address, o *Options) (*target.Layout, error) {
+// Examine connects to a target as a push would, and says what it is and how many keys it has evicted. It writes nothing.
+func (e *Env) Examine(ctx context.Context, address target.Address, o Options) (about string, evictions int64, err error) {
+	if hbase.Handles(address.Scheme) {
+		mounts, err := e.Mounts()
+		if err == nil {
+			about, err = hbase.Examine(ctx, address, &hbase.Env{Mounts: mounts, Notice: e.Notice})
+		}
+		return about, 0, err
+	}
 	o.As = defaultShape(address, 1)
-	r := &run{env: e, options: o, job: &job{Address: address}}
-	if err := r.openTarget(); err != nil {
-		return nil, err
+	cache, err := e.openCache(address, &o)
+	if err == nil {
+		err = cache.Connect(ctx)
 	}
-	for _, cleanup := range r.cleanups {
-		defer cleanup()
+	if err != nil {
+		return "", 0, err
 	}
-	if err := r.target.Connect(ctx); err != nil {
-		return nil, err
+	layout, err := cache.Inspect(ctx)
+	if err != nil {
+		return "", 0, err
 	}
-	return r.target.Inspect(ctx)
+	return "with " + plural(int64(len(layout.Stamps)), "server", "servers"), layout.Evictions, nil
 }
 
 func (e *Env) openCache(address target.Address, o *Options) (target.Target, error) {

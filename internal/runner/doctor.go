@@ -223,12 +223,12 @@ func (s *Session) checkTarget(ctx context.Context, url string, options *push.Opt
 	}
 	env := s.Jobs()
 	env.Secret, env.Mounts, env.Notice = func(name string) string { return s.Secrets[name] }, s.openMounts, s.notice
-	layout, err := env.Inspect(ctx, address, options)
+	about, evictions, err := env.Examine(ctx, address, *options)
 	switch {
 	case err != nil:
 		return address.String(), err
-	case layout.Evictions > 0:
-		return "", warning{fmt.Errorf("%s has evicted %s since it started: give it more memory, or pushed rows may not stay", address, english.Plural(int(layout.Evictions), "key", ""))}
+	case evictions > 0:
+		return "", warning{fmt.Errorf("%s has evicted %s since it started: give it more memory, or pushed rows may not stay", address, english.Plural(int(evictions), "key", ""))}
 	}
-	return fmt.Sprintf("%s, with %s", address, english.Plural(len(layout.Servers), "server", "")), nil
+	return address.String() + ", " + about, nil
 }

@@ -65,3 +65,12 @@ func TestNestedValuesOfAFamilysMap(t *testing.T) {
 }
 
 func TestGuide(t *testing.T) { newLoader(t).FollowGuide("../..", "hbase") }
+
+func TestDoctor(t *testing.T) {
+	l := newLoader(t)
+	l.contains(l.MustRun("doctor", l.url, "hfile:"+l.hbase.HDFS+"/tmp/"+l.table).Stdout, "a table that a push would create", "a folder with 0 entries")
+	l.ask("create", "f", "g", "--split", "k")
+	l.contains(l.MustRun("doctor", l.url).Stdout, "ok +target .* a table with 2 regions and the families f, g")
+	l.ask("disable")
+	l.contains(l.Fails(1, "failed checks: 2", "doctor", l.url, l.url+"?znode=/nowhere").Stdout, "is disabled", "there is no HBase under /nowhere")
+}

@@ -77,13 +77,15 @@ func (t *table) check(ctx context.Context, families []string) error {
 				"this cluster alone or, if it has %s=true, set HBASE_CONF_DIR to a configuration that says so", name, t.name, replicatesLoads)
 		}
 	}
-	return t.retry(ctx, func() error {
-		disabled, err := t.client.Disabled(ctx, t.name)
-		if disabled {
-			return fmt.Errorf("the table %s is disabled: enable it first", t.name)
-		}
-		return err
-	})
+	return t.retry(ctx, func() error { return t.checkEnabled(ctx) })
+}
+
+func (t *table) checkEnabled(ctx context.Context) error {
+	disabled, err := t.client.Disabled(ctx, t.name)
+	if disabled {
+		return fmt.Errorf("the table %s is disabled: enable it first", t.name)
+	}
+	return err
 }
 
 const replicatesLoads = "hbase.replication.bulkload.enabled"
