@@ -40,13 +40,24 @@ func (s *Session) substitute(source syntax.Source) (string, error) {
 		}
 		if count == before {
 			for _, unknown := range reference.FindAllString(text, 3) {
-				s.warnf("line %d: %s has no value and stays as it is; give it one with --hivevar NAME=VALUE", source.Line, unknown)
+				s.warnOfUnknown(source.Line, unknown)
 			}
 			return text, nil
 		}
 	}
 	whole := syntax.Span{Source: &source, End: len(source.Text)}
 	return "", whole.Errorf("the variables in this statement never finish expanding").Hintf("does one name itself?")
+}
+
+func (s *Session) warnOfUnknown(line int, reference string) {
+	fate := "stays as it is"
+	if s.engineAddress != nil {
+		if _, isSetting := s.settings[reference[2:len(reference)-1]]; isSetting { // which is what a bare name means to Spark
+			return
+		}
+		fate = "is left to the cluster, where Spark puts nothing in its place unless it is a setting"
+	}
+	s.warnf("line %d: %s has no value and %s; give it one with --hivevar NAME=VALUE", line, reference, fate)
 }
 
 // variable finds what ${name} stands for. A bare name is a hivevar.
