@@ -237,26 +237,38 @@ func (e *Env) Prune(ctx context.Context, idle time.Duration) (pruned int, err er
 	err = e.withStore(ctx, func(r *run) error {
 		rows, err := r.store.Jobs(ctx)
 		for _, row := range rows {
-			if time.Since(row.Updated) < idle {
-				continue
+			if time.Since(row.Updated) >= idle && err == nil {
+				var gone bool
+				if gone, err = r.prune(ctx, row); gone {
+					pruned++
+				}
 			}
-			unlock, err := state.Lock(ctx, e.jobDir(row.ID))
-			if errors.Is(err, state.ErrLocked) {
-				continue
-			} else if err != nil {
-				return err
-			}
-			if err = os.RemoveAll(e.jobDir(row.ID)); err == nil {
-				err = r.store.DeleteJob(ctx, row.ID)
-			}
-			if unlock(); err != nil {
-				return err
-			}
-			pruned++
 		}
 		return err
 	})
 	return pruned, err
+}
+
+// prune spares a job that is running, or has run since it was listed.
+func (r *run) prune(ctx context.Context, listed state.Job) (gone bool, err error) {
+	dir := r.env.jobDir(listed.ID)
+	unlock, err := state.Lock(ctx, dir)
+	if errors.Is(err, state.ErrLocked) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	defer unlock()
+	now, err := r.store.FindJob(ctx, fmt.Sprint(listed.ID))
+	if fault.KindOf(err) == fault.Usage { // another prune was quicker
+		return false, os.RemoveAll(dir)
+	} else if err != nil || !now.Updated.Equal(listed.Updated) {
+		return false, err
+	}
+	if err = os.RemoveAll(dir); err == nil {
+		err = r.store.DeleteJob(ctx, listed.ID)
+	}
+	return err == nil, err
 }
 
 // Forget deletes a name's baseline, so that its next run starts afresh. The target is left as it is.
