@@ -29,6 +29,7 @@ type Engine struct {
 	mu         sync.Mutex
 	db         duckdb.Database
 	conn       duckdb.Connection
+	threads    int             // zero for one on each core
 	registered map[string]bool // the names of Go functions that DuckDB knows
 	running    atomic.Pointer[run]
 	standIns   atomic.Bool // some string inside may hold stand-ins for stray bytes
@@ -60,7 +61,7 @@ func Open(options Options) (*Engine, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	growHeap()
-	e := &Engine{registered: map[string]bool{}}
+	e := &Engine{threads: options.Threads, registered: map[string]bool{}}
 	var message string
 	if duckdb.OpenExt("", &e.db, config, &message) == duckdb.StateError {
 		return nil, fmt.Errorf("start the engine: %s", message)
@@ -135,6 +136,21 @@ func (e *Engine) Store(ctx context.Context, table string, query *plan.Query) err
 	create := *query
 	create.SQL = fmt.Sprintf("CREATE TABLE %s AS %s", table, query.SQL)
 	return e.execute(ctx, &create, order(query.Ordered), skipRows)
+}
+
+// StoreInOrder is Store on one thread, so that the query's functions see the rows in the order in which Stream gives them.
+func (e *Engine) StoreInOrder(ctx context.Context, table string, query *plan.Query) error {
+	restore := "RESET threads"
+	if e.threads > 0 {
+		restore = fmt.Sprint("SET threads = ", e.threads)
+	}
+	ordered := *query
+	ordered.Ordered = true
+	err := e.execute(ctx, &plan.Query{SQL: "SET threads = 1"}, anyOrder, skipRows)
+	if err == nil {
+		err = e.Store(ctx, table, &ordered)
+	}
+	return errors.Join(err, e.execute(context.WithoutCancel(ctx), &plan.Query{SQL: restore}, anyOrder, skipRows))
 }
 
 // Drop forgets a stored table, if there is one.

@@ -93,11 +93,12 @@ type Func struct {
 // Push is a call of redis_hset. The runner stores SQL's rows in Table, which spools the call's arguments;
 // then it sends them. Later SQL reads Table and asks Outcome about each row.
 type Push struct {
-	Address string // the call's first argument
-	Table   string // a temporary table
-	SQL     string
-	Spool   *Func // (key STRING, fields MAP) to a BIGINT ticket; the runner sets Eval
-	Outcome *Func // a ticket to an INT, 1 once stored and else 0; NULL for NULL; the runner sets Eval
+	Address   string // the call's first argument
+	Table     string // a temporary table
+	SQL       string
+	SortedSQL string // the same, with the calls made after a subquery's ORDER BY
+	Spool     *Func  // (key STRING, fields MAP) to a BIGINT ticket; the runner sets Eval
+	Outcome   *Func  // a ticket to an INT, 1 once stored and else 0; NULL for NULL; the runner sets Eval
 }
 
 var lastID atomic.Int64

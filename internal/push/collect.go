@@ -8,6 +8,7 @@ import (
 	"hiveport/internal/column"
 	"hiveport/internal/fault"
 	"hiveport/internal/push/spool"
+	"hiveport/internal/target"
 )
 
 // collector maps and spools batches that come from several goroutines at once.
@@ -43,18 +44,36 @@ func (r *run) collect(ctx context.Context, source Source, m *mapping) (err error
 	if r.crew != nil {
 		return r.collectByWorkers(ctx)
 	}
+	distinct, err := r.sortRows(ctx, source.Feed, m)
+	r.mayConflict = r.options.Duplicates == failDuplicates && !distinct
+	if err != nil || distinct || source.FeedAgain == nil || r.options.Duplicates != mergeDuplicates {
+		return err
+	}
+	r.job.Lanes = cutFiner(cutLanes([]target.Shard{{}}), mostLanesAtOnce)
+	if found, err := r.surveyLanes(ctx, nil, 0); err != nil || found.Conflicts == 0 {
+		return err
+	}
+	r.notice("some rows give a key's field different values: reading the rows again in order, so that the last one wins")
+	if err := spool.Remove(r.dir, r.job.Runs); err != nil {
+		return err
+	}
+	_, err = r.sortRows(ctx, source.FeedAgain, m)
+	return err
+}
+
+// sortRows also reports whether no key comes twice, as far as that is known.
+func (r *run) sortRows(ctx context.Context, feed Feed, m *mapping) (distinct bool, err error) {
 	c := r.newCollector(m)
 	c.progress.begin(Reading, 0, 0)
-	if err := source.Feed(ctx, c.add); err != nil {
-		return err
+	if err := feed(ctx, c.add); err != nil {
+		return false, err
 	}
 	r.job.Read, r.sample = c.rows, c.sample
 	if err := r.reviewMapping(c.mapped()); err != nil {
-		return err
+		return false, err
 	}
 	r.job.Runs, err = c.sorter.Finish(ctx)
-	r.mayConflict = r.options.Duplicates == failDuplicates && !c.sorter.Distinct()
-	return err
+	return c.sorter.Distinct(), err
 }
 
 // mapped counts the rows that will store nothing.

@@ -49,7 +49,10 @@ func (r *keyReader) fold(kept *spool.Record) {
 			kept.ExpireAt, kept.Version = max(kept.ExpireAt, other.ExpireAt), max(kept.Version, other.Version)
 			kept.Whole = kept.Whole || other.Whole
 			if shape.Merges() && (kept.Size() > tidyAt || !r.NextHasKey(kept)) {
-				dropRepeats(&kept.Row, shape.Paired())
+				if dropRepeats(&kept.Row, shape.Paired()) && r.conflicts != nil && !noted {
+					r.conflicts.add(&kept.Row, &other.Row, shape)
+					noted = true
+				}
 				tidyAt = 2*kept.Size() + 4096
 			}
 		case rule == lastDuplicate, rule == mergeDuplicates && !other.Empty(),

@@ -54,26 +54,33 @@ func (s *nameSet) add(name []byte) {
 }
 
 // dropRepeats leaves each name once: the last value wins, and any value wins over a NULL.
-func dropRepeats(row *target.Row, paired bool) {
-	lastAt, i := map[string]int{}, 0
-	for name := range row.Items.Entries(paired) {
+// It reports whether a value has lost to a different one.
+func dropRepeats(row *target.Row, paired bool) (overridden bool) {
+	type place struct {
+		at  int
+		sum uint64 // of the value
+	}
+	last, i := map[string]place{}, 0
+	for name, value := range row.Items.Entries(paired) {
 		i++
-		lastAt[string(name)] = i
+		last[string(name)] = place{i, xxh3.Hash(value)}
 	}
 	items, absent := row.Items, row.Absent
 	row.Items, row.Absent, row.Count, i = nil, nil, 0, 0
 	for name, value := range items.Entries(paired) {
-		if i++; lastAt[string(name)] == i {
-			if row.Add(name); paired {
-				row.Add(value)
-			}
+		i++
+		if winner := last[string(name)]; winner.at != i {
+			overridden = overridden || winner.sum != xxh3.Hash(value)
+		} else if row.Add(name); paired {
+			row.Add(value)
 		}
 	}
 	for name := range absent.Entries(false) {
-		if lastAt[string(name)] == 0 {
-			lastAt[string(name)], row.Absent = -1, row.Absent.Append(name)
+		if _, seen := last[string(name)]; !seen {
+			last[string(name)], row.Absent = place{}, row.Absent.Append(name)
 		}
 	}
+	return overridden
 }
 
 // appendNames adds the names of a row's entries to names.

@@ -42,8 +42,13 @@ type Source struct {
 	Workers Workers        // nil unless the query runs on a cluster
 	// Feed calls add on all the rows, from several goroutines at once unless they are ordered.
 	// Unless tickets is nil, add appends a BIGINT for each row, for Report.Stored.
-	Feed func(ctx context.Context, add func(rows *column.Batch, tickets *column.Vector) error) error
+	Feed Feed
+	// FeedAgain, if set, gives the rows once more, slowly but in order. It is for when merged rows disagree on a field.
+	FeedAgain Feed
 }
+
+// Feed is a way to get a source's rows.
+type Feed func(ctx context.Context, add func(rows *column.Batch, tickets *column.Vector) error) error
 
 // Origin is what it takes to get a Source again. It is saved with the job.
 type Origin struct {

@@ -75,7 +75,7 @@ func (r *run) surveyLanes(ctx context.Context, d *delta, keyCost int64) (surveye
 
 func (s *surveyed) verdict(layout *target.Layout, o *Options) error {
 	found := conflicts{count: s.Conflicts, examples: s.Examples[:min(len(s.Examples), mostExamples)]}
-	if err := found.err(); err != nil {
+	if err := found.err(); err != nil && o.Duplicates == failDuplicates {
 		return err
 	}
 	for node, room := range layout.Room {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -64,6 +65,15 @@ func (s *Session) pushCall(ctx context.Context, query *plan.Query, call *plan.Pu
 				s.countParts(query, env.Progress)
 				return s.engine.Store(ctx, call.Table, &plan.Query{SQL: call.SQL, Scans: query.Scans, Funcs: query.Funcs})
 			},
+		}
+		if s.engineAddress == nil && !slices.ContainsFunc(query.Scans, func(scan *plan.Scan) bool { return scan.Script != nil }) {
+			source.FeedAgain = func(ctx context.Context, add func(*column.Batch, *column.Vector) error) error {
+				call.Spool.Eval = add
+				if err := s.engine.Drop(ctx, call.Table); err != nil {
+					return err
+				}
+				return s.engine.StoreInOrder(ctx, call.Table, &plan.Query{SQL: call.SortedSQL, Scans: query.Scans, Funcs: query.Funcs})
+			}
 		}
 		return env.Push(ctx, source, address, options)
 	})

@@ -90,7 +90,7 @@ func (l *pushLifter) push(call *tree.Expr, guards []guard) *tree.Expr {
 		ticket = l.at(call.At).Apply("when", append(args, ticket)...)
 	}
 	push := &tree.Push{
-		Input: l.rows.relation, At: call.At, Ticket: tree.Item{Column: &tree.Column{Type: bigint}, Expr: ticket},
+		Input: l.rows.relation, Order: l.rows.order, At: call.At, Ticket: tree.Item{Column: &tree.Column{Type: bigint}, Expr: ticket},
 		Plan: &plan.Push{Address: string(call.Args[0].Value.Bytes[0]), Table: fmt.Sprint("push", spool.ID), Spool: spool, Outcome: outcome},
 	}
 	l.rows.relation = push

@@ -17,7 +17,10 @@ func (e *emitter) push(push *tree.Push) string {
 	columns := append(e.nameAll(kept), e.definitions([]tree.Item{push.Ticket})...)
 	above := e.above
 	e.above = nil // every row of this stage is read
-	push.Plan.SQL = fmt.Sprintf("SELECT %s FROM (%s)", list(columns), e.relation(push.Input, nil))
+	orderBy := e.orderBy(push.Order)
+	input := e.relation(push.Input, nil)
+	push.Plan.SQL = fmt.Sprintf("SELECT %s FROM (%s)", list(columns), input)
+	push.Plan.SortedSQL = fmt.Sprintf("SELECT %s FROM (SELECT * FROM (%s)%s)", list(columns), input, orderBy)
 	e.above, e.plan.Pushes = above, append(e.plan.Pushes, push.Plan)
 	return "SELECT * FROM " + push.Plan.Table
 }

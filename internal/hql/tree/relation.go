@@ -97,6 +97,7 @@ type Push struct {
 	Input  Relation
 	At     syntax.Span
 	Plan   *plan.Push
+	Order  []Order // of Input, if it has one
 	Ticket Item
 }
 
