@@ -108,16 +108,13 @@ func TestPushResumesFromItsCheckpoint(t *testing.T) {
 	}
 }
 
-// A limit on the size of files stands in for a full disk, which only root could arrange.
 func TestPushResumesAfterTheDiskFills(t *testing.T) {
 	p := newSlowPusher(t)
 	server := servers.NewRedis(t, servers.Redis7)
 	const rows = 30_000
 	p.users(rows)
 	limited := func(args ...string) string {
-		cmd := p.Command(args...)
-		cmd.Path, cmd.Args = "/bin/bash", append([]string{"bash", "-c", `ulimit -f 512 && exec "$@"`, "bash"}, cmd.Args...)
-		result := p.Finish(cmd)
+		result := p.runWithFilesOf(512, args...)
 		if result.Code != 5 {
 			t.Fatalf("%q exited %d: %s", args, result.Code, result.Stderr)
 		}

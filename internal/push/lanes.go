@@ -18,6 +18,9 @@ const (
 	mostLanesAtOnce = 24
 	batchRows       = 1900
 	batchBytes      = 256 << 10
+	// A batch for a distant target may be this many times larger, but those of all lanes no more than allStrides.
+	longestStride = 16
+	allStrides    = 96
 	// grace lets batches that are under way be answered and counted when a push is stopped.
 	grace = time.Second
 )
@@ -55,6 +58,7 @@ type courier struct {
 	reader keyReader
 	link   target.Link
 	abort  func() // closes the link's connections
+	stride int    // how many times the usual size a batch may have
 
 	records []spool.Record
 	results []target.Result
@@ -65,7 +69,7 @@ type courier struct {
 func (r *run) newCourier(ctx context.Context, l *lane) (c *courier, closeCourier func()) {
 	linkCtx, abort := context.WithCancel(context.WithoutCancel(ctx))
 	unwatch := context.AfterFunc(ctx, func() { time.AfterFunc(grace, abort) })
-	c = &courier{run: r, link: r.target.Link(linkCtx), abort: abort}
+	c = &courier{run: r, link: r.target.Link(linkCtx), abort: abort, stride: 1}
 	c.reader = keyReader{Reader: l.read(ctx, r.spool), options: r.options}
 	return c, func() {
 		unwatch()
@@ -77,11 +81,14 @@ func (r *run) newCourier(ctx context.Context, l *lane) (c *courier, closeCourier
 // fill reads the next batch of the records that wanted accepts, and waits until the throttle lets it go.
 func (c *courier) fill(ctx context.Context, wanted func(*spool.Record) bool) (more bool, err error) {
 	c.reader.Release()
-	mostRows, mostBytes := c.throttle.allowance()
-	c.records = slices.Grow(c.records[:0], mostRows)
+	mostRows, mostBytes := c.throttle.allowance(c.stride)
+	c.records = c.records[:0]
 	now, size := time.Now().UnixMilli(), 0
 	for len(c.records) < mostRows && size < mostBytes {
 		n := len(c.records)
+		if n == cap(c.records) {
+			c.records = slices.Grow(c.records, max(n, batchRows))
+		}
 		record := &c.records[:n+1][n]
 		if !c.reader.Next(record) {
 			break
@@ -122,7 +129,9 @@ func (c *courier) exchange(ctx context.Context, call func([]target.Row, []target
 		}
 		c.answers = slices.Grow(c.answers[:0], len(c.rows))[:len(c.rows)]
 		clear(c.answers)
+		start := time.Now()
 		err = call(c.rows, c.answers)
+		c.adjustStride(time.Since(start))
 		answers := c.answers
 		for i := range c.results {
 			if c.results[i].Outcome == target.Pending {
@@ -135,4 +144,16 @@ func (c *courier) exchange(ctx context.Context, call func([]target.Row, []target
 		}
 		return progressed, err
 	})
+}
+
+// adjustStride lets batches grow until the round trip is a small part of each one's time. A server reads a little of
+// each connection in turn, so a long pipeline delays its other clients no more than a short one.
+func (c *courier) adjustStride(took time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if took < 8*c.distance {
+		c.stride = min(2*c.stride, longestStride, allStrides/min(len(c.job.Lanes), mostLanesAtOnce))
+	} else if took > 24*c.distance {
+		c.stride = max(c.stride/2, 1)
+	}
 }

@@ -25,7 +25,7 @@ func drive(t *testing.T, limits *throttle, seconds int, rowSize int, roundTrip t
 	for range 6 {
 		lanes.Go(func() {
 			for {
-				rows, bytes := limits.allowance()
+				rows, bytes := limits.allowance(1)
 				rows = min(rows, (bytes+rowSize-1)/rowSize)
 				if limits.wait(ctx, rows, rows*rowSize) != nil {
 					return
@@ -146,6 +146,39 @@ func TestFlagValues(t *testing.T) {
 	for _, text := range []string{"", "-1", "1.5", "101%", "NaN", "Inf", "%"} {
 		if err := new(Share).Set(text); err == nil {
 			t.Errorf("%q was taken for a share", text)
+		}
+	}
+}
+
+func TestAQuestionThatIsNeverAnsweredEnds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		options, start := Defaults(), time.Now()
+		err := (&run{options: &options, job: &job{}}).ask(t.Context(), func(ctx context.Context) error {
+			<-ctx.Done()
+			return ctx.Err()
+		})
+		if waited := time.Since(start); fault.KindOf(err) != fault.Temporary || waited > leastWait+time.Duration(options.RetryFor) {
+			t.Errorf("gave up after %s with %v", waited, err)
+		}
+	})
+}
+
+func TestBatchesGrowWithDistanceAlone(t *testing.T) {
+	for _, c := range []struct {
+		distance, perStride time.Duration
+		lanes, want         int
+	}{
+		{200 * time.Microsecond, 3 * time.Millisecond, 6, 1},
+		{20 * time.Millisecond, 3 * time.Millisecond, 6, longestStride},
+		{20 * time.Millisecond, 3 * time.Millisecond, 200, allStrides / mostLanesAtOnce},
+		{20 * time.Millisecond, time.Second, 6, 1}, // a narrow link
+	} {
+		courier := &courier{run: &run{distance: c.distance, job: &job{Lanes: make([]*lane, c.lanes)}}, stride: 1}
+		for range 10 {
+			courier.adjustStride(c.distance + time.Duration(courier.stride)*c.perStride)
+		}
+		if courier.stride != c.want {
+			t.Errorf("%+v: got %d", c, courier.stride)
 		}
 	}
 }

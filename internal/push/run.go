@@ -1,6 +1,7 @@
 package push
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -46,6 +46,7 @@ type run struct {
 	failures  int64 // rejects so far, against --max-errors
 	overLimit bool
 	layout    *target.Layout // the latest
+	distance  time.Duration  // the shortest of the layouts' trips, since the longer ones are due to load
 	noticed   map[string]bool
 }
 
@@ -137,11 +138,9 @@ func (r *run) noticeOnce(topic, text string) {
 
 // inspect asks the target for its layout, patiently.
 func (r *run) inspect(ctx context.Context) (layout *target.Layout, err error) {
-	ctx, abort := context.WithCancel(ctx)
-	defer abort()
-	err = r.persist(ctx, abort, func() (bool, error) {
+	err = r.ask(ctx, func(ctx context.Context) error {
 		layout, err = r.target.Inspect(ctx)
-		return false, err
+		return err
 	})
 	if err == nil {
 		r.noteLayout(layout)
@@ -157,6 +156,7 @@ func (r *run) noteLayout(layout *target.Layout) {
 		evicted = max(layout.Evictions-before.Evictions, 0)
 		layout.Evictions = before.Evictions + evicted // answers may overtake each other
 	}
+	r.distance = min(cmp.Or(r.distance, layout.Trip), layout.Trip)
 	r.layout, r.job.Evictions = layout, r.job.Evictions+evicted
 	r.mu.Unlock()
 	if evicted > 0 {
@@ -204,7 +204,7 @@ func (r *run) advise(err error) error {
 		return fmt.Errorf("%w: run the push again", err)
 	case errors.Is(err, target.ErrFull):
 		kind = fault.Partial
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
+	case state.IsDiskFull(err):
 		kind = fault.Temporary
 	case kind == fault.Interrupted:
 		err = errors.New("interrupted") // whatever it was that noticed

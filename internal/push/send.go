@@ -25,6 +25,12 @@ func (r *run) send(ctx context.Context) error {
 	counts := r.job.counts()
 	r.failures = counts.failures()
 	r.env.Progress.begin(Sending, counts.all(), r.job.Read+r.job.Missing)
+	// A run that has just inspected its servers, and relies on nothing that they hold, saves itself the round trips.
+	if r.layout == nil || r.options.ChangedOnly {
+		if err := r.rewindLost(ctx, r.job.Lanes...); err != nil {
+			return err
+		}
+	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	defer background(ctx, func(ctx context.Context) {
@@ -50,9 +56,6 @@ func (r *run) send(ctx context.Context) error {
 
 func (r *run) sendLanes(ctx context.Context) error {
 	for {
-		if err := r.rewindLost(ctx, r.job.Lanes...); err != nil {
-			return err
-		}
 		next := slices.DeleteFunc(slices.Clone(r.job.Lanes), func(l *lane) bool { return l.Done })
 		if len(next) == 0 {
 			return nil
@@ -60,22 +63,25 @@ func (r *run) sendLanes(ctx context.Context) error {
 		if !next[0].Removal {
 			next = slices.DeleteFunc(next, func(l *lane) bool { return l.Removal })
 		}
-		if r.coordinates() {
-			if err := r.sendByWorkers(ctx, next); err != nil {
-				return err
-			}
-			continue
-		}
-		err := eachLane(ctx, next, func(ctx context.Context, l *lane) (err error) {
-			for !l.Done && err == nil {
-				err = r.sendLane(ctx, l)
-			}
+		if err := r.sendAll(ctx, next); err != nil {
 			return err
-		})
-		if err != nil {
+		}
+		if err := r.rewindLost(ctx, r.job.Lanes...); err != nil {
 			return err
 		}
 	}
+}
+
+func (r *run) sendAll(ctx context.Context, lanes []*lane) error {
+	if r.coordinates() {
+		return r.sendByWorkers(ctx, lanes)
+	}
+	return eachLane(ctx, lanes, func(ctx context.Context, l *lane) (err error) {
+		for !l.Done && err == nil {
+			err = r.sendLane(ctx, l)
+		}
+		return err
+	})
 }
 
 // rewindLost starts those lanes again whose writes were acknowledged by a server that has since restarted or failed over.

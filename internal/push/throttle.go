@@ -45,12 +45,12 @@ func newThrottle(o *Options) *throttle {
 	return &throttle{rate: limit(o.Rate), byteRate: limit(uint64(o.ByteRate)), braked: math.Inf(1), free: now, counted: now}
 }
 
-// allowance returns how large the next batch may be. One row may always go.
-func (t *throttle) allowance() (rows, bytes int) {
+// allowance returns how large the next batch may be, up to stride times the usual size. One row may always go.
+func (t *throttle) allowance(stride int) (rows, bytes int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	span := min(max(time.Since(t.free), quantum), catchUp).Seconds()
-	return int(min(span*min(t.rate, t.braked)+1, batchRows)), int(min(span*t.byteRate+1, batchBytes))
+	return int(min(span*min(t.rate, t.braked)+1, float64(stride*batchRows))), int(min(span*t.byteRate+1, float64(stride*batchBytes)))
 }
 
 // wait returns when a batch may go.
@@ -99,7 +99,8 @@ func (r *run) probe(ctx context.Context) {
 	for fault.Sleep(ctx, min(max(limit/2, 4*time.Millisecond), 50*time.Millisecond)) == nil {
 		trip, _ := link.Ping() // a server that is down is the lanes' business
 		if r.throttle.observe(trip, limit) {
-			r.notice("pings take longer than --max-latency %s however little is sent: slowing to %d rows a second", limit, leastRate)
+			r.notice("pings take longer than --max-latency %s however little is sent: slowing to %d rows a second; "+
+				"if the target is that far away, raise the limit", limit, leastRate)
 		}
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"io"
 	"strings"
 
+	"hiveport/internal/fault"
 	"hiveport/internal/push"
+	"hiveport/internal/state"
 )
 
 // Display shows progress until it is closed.
@@ -42,14 +44,16 @@ func (s *Session) watchPush(results io.Writer, work func(*push.Env) (*push.Repor
 	s.display = display
 	report, err := work(env)
 	s.display = noDisplay{}
-	display.Close()
+	if display.Close(); fault.KindOf(err) == fault.Other && state.IsDiskFull(err) {
+		err = fault.Temporary.Errorf("%w", err)
+	}
 	switch {
 	case report == nil:
 	case s.JSON:
 		s.PrintEvent(results, "summary", report, "")
 	default:
 		for _, command := range report.Commands {
-			fmt.Fprintln(results, command)
+			s.printLine(results, command)
 		}
 		if !s.Quiet || err != nil || len(report.Examples) > 0 {
 			fmt.Fprintln(s.Stderr, report)
@@ -68,5 +72,12 @@ func (s *Session) PrintEvent(to io.Writer, kind string, object any, text string)
 		fields, _ := json.Marshal(object) // these are plain structs and maps
 		text = fmt.Sprintf(`{"type":%q,%s`, kind, fields[1:])
 	}
-	fmt.Fprintln(to, text)
+	s.printLine(to, text)
+}
+
+// printLine lets the work go on if its results cannot be written. Close then fails.
+func (s *Session) printLine(to io.Writer, text string) {
+	if _, err := fmt.Fprintln(to, text); err != nil && to == s.Stdout {
+		s.lostOutput = err
+	}
 }

@@ -61,6 +61,7 @@ type Session struct {
 
 	engineAddress *cluster.Address // nil unless a cluster runs the statements
 	display       Display          // of the push or query that is under way
+	lostOutput    error            // from printing a result
 }
 
 // NewSession returns a session in the default database. The caller must Close it.
@@ -91,7 +92,7 @@ func (s *Session) Close() (err error) {
 	if s.scratch != nil {
 		err = errors.Join(err, s.scratch.Remove())
 	}
-	return err
+	return errors.Join(err, s.lostOutput)
 }
 
 // Database returns the name of the current database.

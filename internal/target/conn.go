@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"io"
 	"net"
 	"os"
 	"slices"
@@ -158,6 +159,9 @@ func broken(address string, err error) error {
 	}
 	return fault.Temporary.Errorf("lost the connection to %s: %w", address, err)
 }
+
+// HungUp reports whether the server closed the connection, as proxies do on a command that they do not know.
+func HungUp(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) }
 
 // Worse returns the error to report of two, either of which may be nil: one that will not pass, else the first.
 func Worse(first, second error) error {

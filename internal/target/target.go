@@ -63,6 +63,7 @@ type Layout struct {
 	Room      map[string]int64 // bytes that data can take, for each node that evicts keys when it is full
 	KeyCost   int64            // the least bytes that such a node spends on a key, besides the row
 	Evictions int64            // since the servers started
+	Trip      time.Duration    // that the farthest server took to answer a small request
 }
 
 // Shard is the ranks from From up to the next shard's, and the node that holds them.

@@ -166,12 +166,11 @@ func (l *link) Ping() (longest time.Duration, err error) {
 	for i := range l.pipes {
 		p := &l.pipes[i]
 		if l.open(p) {
-			start := time.Now()
-			if _, p.err = p.session.ask(pingCommand); p.err != nil {
+			_, p.err = p.session.ask(pingCommand)
+			if longest = max(longest, p.session.trip); p.err != nil {
 				p.session.Close()
 				p.session = nil
 			}
-			longest = max(longest, time.Since(start))
 		}
 		err = target.Worse(err, p.err)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -54,7 +55,7 @@ func (t *Target) Describe(row *target.Row) []string {
 func (t *Target) Connect(ctx context.Context) error {
 	t.blind = false
 	_, err := t.Inspect(ctx)
-	if fault.KindOf(err) != fault.Temporary {
+	if !target.HungUp(err) {
 		return err
 	}
 	// A proxy hangs up on stats but answers a get.
@@ -64,8 +65,10 @@ func (t *Target) Connect(ctx context.Context) error {
 	}
 	t.blind = false
 	_, err = t.Inspect(ctx) // unless the first failure was chance
-	t.blind = err != nil
-	return nil
+	if t.blind = target.HungUp(err); t.blind {
+		return nil
+	}
+	return err
 }
 
 // Inspect implements target.Target. The servers count as one node, since their keys are mixed.
@@ -89,7 +92,7 @@ func (t *Target) Inspect(ctx context.Context) (*target.Layout, error) {
 			return nil, err
 		}
 		layout.Stamps = append(layout.Stamps, s.stamp)
-		layout.Evictions += number(s.stats["evictions"])
+		layout.Evictions, layout.Trip = layout.Evictions+number(s.stats["evictions"]), max(layout.Trip, s.trip)
 		if settings["evictions"] == "on" {
 			layout.Room[node] += number(s.stats["limit_maxbytes"])
 		}
@@ -102,6 +105,7 @@ type session struct {
 	*target.Conn
 	stats map[string]string
 	stamp string
+	trip  time.Duration // of the last ask
 }
 
 func (t *Target) open(ctx context.Context, address string) (*session, error) {
@@ -148,6 +152,7 @@ func (s *session) logIn(credentials string) error {
 
 // ask sends a command whose reply ends in END, and returns the STAT lines in it.
 func (s *session) ask(command string) (map[string]string, error) {
+	defer func(start time.Time) { s.trip = time.Since(start) }(time.Now())
 	if err := s.Send([]byte(command + "\r\n")); err != nil {
 		return nil, err
 	}

@@ -2,12 +2,9 @@ package redis
 
 import (
 	"context"
-	"errors"
-	"io"
 	"net"
 	"slices"
 	"strings"
-	"syscall"
 
 	"hiveport/internal/fault"
 	"hiveport/internal/target"
@@ -36,7 +33,7 @@ func (t *Target) Connect(ctx context.Context) (err error) {
 func (t *Target) connectThrough(ctx context.Context, address string) error {
 	sentinel, err := t.openSentinel(ctx, address)
 	switch {
-	case err != nil && !hungUp(err):
+	case err != nil && !target.HungUp(err):
 		return err
 	case sentinel != nil:
 		defer sentinel.Close()
@@ -139,7 +136,7 @@ func (p *prober) try(words ...string) (answer reply, allowed bool) {
 			break
 		}
 		answer, err := p.session.do(words...)
-		if hungUp(err) {
+		if target.HungUp(err) {
 			p.hangUps++
 			p.close()
 			continue
@@ -163,7 +160,7 @@ func (p *prober) reopen() {
 	answer, err := p.session.do("PING")
 	if text := answer.refusal(); text != "" && !strings.HasPrefix(text, "NOPERM") {
 		err = refusalError(p.address, text)
-	} else if hungUp(err) && p.target.config.TLS == nil {
+	} else if target.HungUp(err) && p.target.config.TLS == nil {
 		err = fault.Temporary.Errorf("%w; if the server expects TLS, use rediss://", err)
 	}
 	p.err = err
@@ -175,5 +172,3 @@ func (p *prober) close() {
 		p.session = nil
 	}
 }
-
-func hungUp(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) }

@@ -22,6 +22,8 @@ const (
 
 const passwordAdvice = "give it in the URL, in HIVEPORT_REDIS_PASSWORD or with --password-file"
 
+const tooManyPending = "too many pending request"
+
 func classify(text string) verdict {
 	// Proxies and older servers' scripts put ERR before the code.
 	code, _, _ := strings.Cut(strings.TrimPrefix(text, "ERR "), " ")
@@ -46,7 +48,7 @@ func classify(text string) verdict {
 	case containsAny(text, "OOM command not allowed"):
 		return full
 	case containsAny(text, "max number of clients", "-READONLY",
-		"temporary failure", "too many pending request", "no such db node", // Tair's proxy
+		"temporary failure", tooManyPending, "no such db node", // Tair's proxy
 		"Connection refused", "Connection reset", "timed out", "Broken pipe", "No route to host", "Host is down",
 		"is unreachable", "not connected", "ERR Invalid argument", // twemproxy passes on strerror
 		"handle request", "handle response"): // Codis

@@ -12,8 +12,10 @@ import (
 
 const (
 	// Tair's proxy allows 1,000 pending requests on a connection, and one row may add a few.
-	mostCommands = 990
-	mostHops     = 8 // redirections of one row, before it waits for the cluster to settle
+	narrowWindow = 990
+	// What is encoded goes out in pieces, so that the server works while the rest is made.
+	pieceBytes = 128 << 10
+	mostHops   = 8 // redirections of one row, before it waits for the cluster to settle
 )
 
 // link sends rows in rounds. Each round pipelines the next step of every unsettled row to the node that owns it,
@@ -24,6 +26,7 @@ type link struct {
 	pipes  []*pipe
 	stamps []string
 	odds   restoreOdds
+	narrow bool // the server may be a proxy, and so gets no more than narrowWindow commands in a round
 
 	tasks   []task
 	trouble error // why some tasks were left pending
@@ -46,7 +49,9 @@ type call struct {
 }
 
 // Link implements target.Target.
-func (t *Target) Link(ctx context.Context) target.Link { return &link{ctx: ctx, target: t} }
+func (t *Target) Link(ctx context.Context) target.Link {
+	return &link{ctx: ctx, target: t, narrow: t.tair || !t.can.info}
+}
 
 func (l *link) Send(rows []target.Row, results []target.Result) error {
 	return l.run(rows, results, l.target.firstStep)
@@ -68,9 +73,7 @@ func (l *link) run(rows []target.Row, results []target.Result, first func(*targe
 	for waiting := l.tasks; len(waiting) > 0; {
 		queued := l.queue(waiting)
 		for _, p := range l.pipes {
-			if len(p.calls) > 0 {
-				l.check(p, p.session.Send(p.out.data))
-			}
+			l.flush(p)
 		}
 		for _, p := range l.pipes {
 			l.check(p, l.receive(p, waiting))
@@ -108,7 +111,7 @@ func (l *link) queue(tasks []task) (queued int) {
 			continue
 		}
 		before := p.out.commands
-		if before >= mostCommands {
+		if l.narrow && before >= narrowWindow {
 			break
 		}
 		if t.askAt != nil {
@@ -117,9 +120,19 @@ func (l *link) queue(tasks []task) (queued int) {
 		n := l.encode(p, tasks[queued:])
 		t.askAt = nil // the next step asks the slot's owner again
 		p.calls = append(p.calls, call{first: queued, tasks: n, replies: p.out.commands - before})
-		queued += n
+		if queued += n; len(p.out.data) >= pieceBytes {
+			l.flush(p)
+		}
 	}
 	return queued
+}
+
+// flush sends what has been encoded.
+func (l *link) flush(p *pipe) {
+	if len(p.out.data) > 0 && !p.down {
+		l.check(p, p.session.Send(p.out.data))
+	}
+	p.out.data = p.out.data[:0]
 }
 
 func (l *link) pipe(n *node) *pipe {
@@ -147,6 +160,7 @@ func (l *link) check(p *pipe, err error) {
 		p.session.Close()
 	}
 	p.session, p.down, p.wrote = nil, true, false
+	l.narrow = true // a proxy stops reading while its replies are not taken
 }
 
 // receive reads a round's replies. Tasks that get none stay as they are, to be dropped by the next round.
@@ -216,9 +230,8 @@ func (l *link) Ping() (longest time.Duration, err error) {
 			p.down = false
 			continue
 		}
-		start := time.Now()
 		_, err := p.session.do("PING")
-		longest = max(longest, time.Since(start))
+		longest = max(longest, p.session.trip)
 		l.check(p, err)
 	}
 	return longest, l.trouble
@@ -237,6 +250,9 @@ func (l *link) Close() {
 // refused acts on an error reply to the call for some tasks.
 func (l *link) refused(p *pipe, tasks []task, text string) {
 	t, address := &tasks[0], p.node.address
+	if containsAny(text, tooManyPending) {
+		l.narrow = true
+	}
 	switch verdict := classify(text); {
 	case t.step == restore && (verdict == rejected || verdict == fatal):
 		taken := containsAny(text, "BUSYKEY")

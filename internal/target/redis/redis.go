@@ -103,7 +103,7 @@ func (t *Target) Inspect(ctx context.Context) (*target.Layout, error) {
 			adding.Lock()
 			defer adding.Unlock()
 			layout.Servers, layout.Stamps = append(layout.Servers, address), append(layout.Stamps, s.stamp())
-			layout.Evictions += s.info.number("evicted_keys")
+			layout.Evictions, layout.Trip = layout.Evictions+s.info.number("evicted_keys"), max(layout.Trip, s.trip)
 			if room := s.info.number("maxmemory"); room > 0 && s.info["maxmemory_policy"] != "noeviction" {
 				layout.Room[address] = max(room-s.info.number("used_memory_startup"), 0)
 				if cost := t.keyCost(s.info); layout.KeyCost == 0 || cost < layout.KeyCost {

@@ -27,20 +27,14 @@ func (l listpackLimits) allow(row *target.Row) bool {
 	return row.Count <= l.items && row.Longest <= l.longest
 }
 
-// askListpackLimits rules RESTORE out unless the server shows that it would do what HMSET does.
-func (s *session) askListpackLimits() (listpackLimits, error) {
-	answer, err := s.do("CONFIG", "GET", "notify-keyspace-events")
-	if err != nil {
-		return listpackLimits{}, err
+// listpackLimitsOf rules RESTORE out unless the server's settings show that it would do what HMSET does.
+func listpackLimitsOf(notifying, listpacks map[string]string) listpackLimits {
+	if events, known := notifying["notify-keyspace-events"]; !known || strings.ContainsAny(events, "hA") {
+		return listpackLimits{} // subscribers expect an hset event
 	}
-	if events, known := answer.table()["notify-keyspace-events"]; !known || strings.ContainsAny(events, "hA") {
-		return listpackLimits{}, nil // subscribers expect an hset event
-	}
-	answer, err = s.do("CONFIG", "GET", "hash-max-listpack-*")
-	settings := answer.table()
-	entries, _ := strconv.Atoi(settings["hash-max-listpack-entries"]) // zero before Redis 7
-	longest, _ := strconv.Atoi(settings["hash-max-listpack-value"])
-	return listpackLimits{items: 2 * min(entries, mostItems/2), longest: min(longest, longestItem)}, err
+	entries, _ := strconv.Atoi(listpacks["hash-max-listpack-entries"]) // zero before Redis 7
+	longest, _ := strconv.Atoi(listpacks["hash-max-listpack-value"])
+	return listpackLimits{items: 2 * min(entries, mostItems/2), longest: min(longest, longestItem)}
 }
 
 func (t *Target) restore(p *pipeline, row *target.Row) {

@@ -1,10 +1,12 @@
 package redis
 
 import (
+	"bytes"
 	"context"
 	"net"
 	"strconv"
 	"strings"
+	"time"
 
 	"hiveport/internal/fault"
 	"hiveport/internal/target"
@@ -13,8 +15,9 @@ import (
 // session is a connection that has logged in.
 type session struct {
 	*target.Conn
-	info   info // as it was on connecting; nil if the server will not say
+	info   info // as it was on connecting; empty if the server will not say
 	limits listpackLimits
+	trip   time.Duration // of the last commands
 }
 
 // info is the answer to INFO.
@@ -50,13 +53,25 @@ func (s *session) stamp() string {
 }
 
 // do runs one command. A refusal is a reply, not an error.
-func (s *session) do(words ...string) (answer reply, err error) {
+func (s *session) do(words ...string) (reply, error) {
+	answers, err := s.doAll(words)
+	return answers[0], err
+}
+
+// doAll runs commands in one round trip.
+func (s *session) doAll(commands ...[]string) ([]reply, error) {
 	var p pipeline
-	p.command(words...)
-	if err = s.Send(p.data); err == nil {
-		err = answer.read(s.Conn, 0)
+	for _, words := range commands {
+		p.command(words...)
 	}
-	return answer, err
+	answers, start := make([]reply, len(commands)), time.Now()
+	err := s.Send(p.data)
+	for i := 0; i < len(answers) && err == nil; i++ {
+		err = answers[i].read(s.Conn, 0)
+		answers[i].text = bytes.Clone(answers[i].text)
+	}
+	s.trip = time.Since(start)
+	return answers, err
 }
 
 // must is do for a command whose refusal is an error.
@@ -124,19 +139,33 @@ func (t *Target) openMaster(ctx context.Context, address string) (*session, erro
 	if err != nil {
 		return nil, err
 	}
-	if t.can.info {
-		var answer reply
-		answer, err = s.must("INFO")
-		s.info = parseInfo(answer.text)
-	}
-	if err == nil && t.can.config {
-		s.limits, err = s.askListpackLimits()
-	}
-	if err != nil {
+	if err := s.introduce(t.can); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
+}
+
+// introduce asks all that the server will tell, in one round trip.
+func (s *session) introduce(can abilities) error {
+	commands := [][]string{{"PING"}}
+	if can.info {
+		commands[0] = []string{"INFO"}
+	}
+	if can.config {
+		commands = append(commands, []string{"CONFIG", "GET", "notify-keyspace-events"}, []string{"CONFIG", "GET", "hash-max-listpack-*"})
+	}
+	answers, err := s.doAll(commands...)
+	if err != nil {
+		return err
+	}
+	if text := answers[0].refusal(); can.info && text != "" {
+		return refusalError(s.Address, text)
+	}
+	if s.info = parseInfo(answers[0].text); can.config {
+		s.limits = listpackLimitsOf(answers[1].table(), answers[2].table())
+	}
+	return nil
 }
 
 // openSentinel returns nil, and no error, if the server is not a sentinel.
