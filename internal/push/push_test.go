@@ -1,6 +1,7 @@
 package push
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -179,6 +180,27 @@ func TestBatchesGrowWithDistanceAlone(t *testing.T) {
 		}
 		if courier.stride != c.want {
 			t.Errorf("%+v: got %d", c, courier.stride)
+		}
+	}
+}
+
+func TestLargestRow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes a gigabyte")
+	}
+	text := column.Of(column.String)
+	columns, options := []column.Field{{Name: "k", Type: text}, {Name: "v", Type: text}}, Defaults()
+	m, err := newMapping(Source{Columns: columns}, target.Address{Scheme: memcacheScheme}, &options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	mapper, value := m.newMapper(func([]byte) uint64 { return 0 }), bytes.Repeat([]byte("v"), 256<<20)
+	for size, want := range map[int]string{len(value) - 20: "", len(value): tooLarge} {
+		batch := column.NewBatch(column.Types(columns))
+		batch.Vectors[0].AppendBytes([]byte("key"))
+		batch.Vectors[1].AppendBytes(value[:size])
+		if mapper.convert(batch, 0); string(mapper.record.Reason) != want {
+			t.Errorf("%d bytes: got %q", size, mapper.record.Reason)
 		}
 	}
 }

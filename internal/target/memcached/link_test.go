@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"testing"
+	"time"
 
 	"hiveport/internal/target"
 )
@@ -22,4 +23,15 @@ func FuzzOnlyStoredIsWritten(f *testing.F) {
 			}
 		}
 	})
+}
+
+// memcached reads an expiry of more than 30 days as a Unix time.
+func TestLongExpiryIsSentAsATime(t *testing.T) {
+	const month = 30 * 24 * time.Hour
+	for ttl, isTime := range map[time.Duration]bool{time.Millisecond: false, month: false, month + time.Millisecond: true} {
+		got := (&Target{config: target.Config{TTL: ttl}}).expiry(&target.Row{})
+		if got <= 0 || (got > time.Now().Unix()) != isTime {
+			t.Errorf("%s is sent as %d", ttl, got)
+		}
+	}
 }
