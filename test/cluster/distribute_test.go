@@ -59,7 +59,8 @@ func TestDistributeToTair(t *testing.T) {
 }
 
 func TestDistributeToHBase(t *testing.T) {
-	c, hbase, table := newClient(t, servers.SparkEngine), servers.NewHBase(t), servers.UniqueName()
+	var hbase *servers.HBase
+	c, table := newClient(t, servers.SparkEngine, func() { hbase = servers.NewHBase(t) }), servers.UniqueName()
 	url, scratch := "hbase://"+hbase.ZooKeeper+"/"+table, hbase.HDFS+servers.NewHDFSFolder(t)
 	load := func(value, to string, flags ...string) {
 		query := fmt.Sprintf("select format_string('row%%05d', id) k, %s v from range(0, 6000, 1, 3)", value)
@@ -109,6 +110,7 @@ func TestDistributeSurvivesFaults(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	h, redis := harness.New(t), servers.NewRedis(t, servers.Redis7)
 	h.Fails(2, "--distribute needs --engine", "push", "select 1, 2", redis.URL(), "--distribute", "2")
+	h.Fails(2, "from 1 to 2000", "push", "select 1, 2", redis.URL(), "--distribute", "0")
 	h.Fails(2, "--changed-only", "push", "select 1, 2", redis.URL(), "--distribute", "2", "--name", "n", "--changed-only")
 	h.Fails(2, "does not go with redis_hset", "-e", "set hiveport.distribute=2; select redis_hset('"+redis.Address+"', 'k', map('a', 1))")
 	h.Fails(2, "hive2://HOST:PORT", "--engine", redis.URL(), "-e", "select 1")

@@ -67,6 +67,11 @@ func TestSparkSyntaxAndTimeZone(t *testing.T) {
 		select transform(array(id), x -> x + 1), null, timestamp_seconds(0), current_timezone() from range(1)`),
 		"[1]\tNULL\t1970-01-01 08:00:00\tAsia/Shanghai\n")
 	same(t, "in Hive's words", c.SQL("set time zone 'Asia/Tokyo'; select from_unixtime(0)"), "1970-01-01 09:00:00\n")
+	result := c.MustRun("-e", "set day=7; select '${day}', '${night}'")
+	same(t, "variables", result.Stdout, "7\t\n")
+	if strings.Contains(result.Stderr, "${day}") || !strings.Contains(result.Stderr, "${night} has no value") {
+		t.Errorf("only the second variable has no value: %s", result.Stderr)
+	}
 	// Spark cuts short its description of a struct of more than 25 fields.
 	wide := c.SQL("set spark.sql.session.timeZone=Asia/Shanghai; select struct(" + strings.Repeat("0, ", 29) + "timestamp_seconds(0))")
 	if !strings.HasSuffix(wide, `"col30":"1970-01-01 08:00:00"}`+"\n") {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -18,6 +19,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	servers.SparkEngine.ShortLived = true
+	harness.MostlyWaiting(32) // for their turn on an engine
 	harness.Main(m)
 	if err := errors.Join(servers.HiveEngine.Stop(), servers.SparkEngine.Stop()); err != nil {
 		panic(err)
@@ -31,9 +34,19 @@ type client struct {
 	url string
 }
 
-func newClient(t *testing.T, engine *servers.Engine) *client {
+// turns give each engine to one test at a time, since tests fill its cores and kill its nodes. The two work side by side.
+var turns = map[*servers.Engine]*sync.Mutex{servers.HiveEngine: {}, servers.SparkEngine: {}}
+
+// newClient makes the test parallel, and calls each of first before it waits for the engine.
+func newClient(t *testing.T, engine *servers.Engine, first ...func()) *client {
 	t.Helper()
 	servers.NeedsJVM(t)
+	t.Parallel()
+	for _, prepare := range first {
+		prepare()
+	}
+	turns[engine].Lock()
+	t.Cleanup(turns[engine].Unlock)
 	servers.Must(t, engine.Start())
 	c := &client{harness.New(t), t, engine.URL()}
 	c.Env = []string{"HIVEPORT_ENGINE=" + engine.URL()}
@@ -47,11 +60,9 @@ func newClient(t *testing.T, engine *servers.Engine) *client {
 
 // onBoth runs a test on the two engines, side by side.
 func onBoth(t *testing.T, test func(t *testing.T, c *client)) {
-	for _, engine := range []*servers.Engine{servers.HiveEngine, servers.SparkEngine} {
-		t.Run(engine.Name, func(t *testing.T) {
-			t.Parallel()
-			test(t, newClient(t, engine))
-		})
+	t.Parallel()
+	for engine := range turns {
+		t.Run(engine.Name, func(t *testing.T) { test(t, newClient(t, engine)) })
 	}
 }
 

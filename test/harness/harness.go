@@ -3,6 +3,7 @@ package harness
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -127,4 +128,11 @@ func (h *Hiveport) Write(name, content string) string {
 		h.t.Fatal(err)
 	}
 	return path
+}
+
+// MostlyWaiting lets this many parallel tests run at once, however few the cores, unless -parallel says otherwise.
+func MostlyWaiting(tests int) {
+	if err := flag.Set("test.parallel", fmt.Sprint(tests)); err != nil { // the command line is read later
+		panic(err)
+	}
 }

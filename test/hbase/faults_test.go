@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -252,8 +253,11 @@ func TestPermissionFaultsNamePathAndUser(t *testing.T) {
 }
 
 func TestKerberos(t *testing.T) {
-	servers.NeedsJVM(t)
-	cluster, err := servers.StartSecureHBase()
+	servers.NewHBase(t) // which installs what both clusters need
+	start := sync.OnceValues(servers.StartSecureHBase)
+	go func() { _, _ = start() }() // while the other tests run
+	t.Parallel()
+	cluster, err := start()
 	servers.Must(t, err)
 	defer func() { servers.Must(t, cluster.Stop()) }()
 	l := newLoaderOn(t, cluster)

@@ -11,7 +11,10 @@ import (
 	"hiveport/test/servers"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	harness.MostlyWaiting(6) // for HBase to make a table
+	harness.Main(m)
+}
 
 // loader is a hiveport, and a table in HBase that does not exist yet.
 type loader struct {

@@ -12,6 +12,7 @@ import (
 // Engine is a server for --engine that no other test uses, so that its jobs may be cancelled and its nodes killed.
 type Engine struct {
 	Name, Port string
+	ShortLived bool // it is for tests, and not for a benchmark
 
 	started bool // by this process
 	start   sync.Once
@@ -31,7 +32,11 @@ func (e *Engine) Path(name string) string { return filepath.Join(RunFolder(), "e
 func (e *Engine) URL() string { return "hive2://127.0.0.1:" + e.Port }
 
 func (e *Engine) script(command string) error {
-	_, err := ScriptWith([]string{"STACK_RUN=" + e.Path(""), "STACK_PORT_OFFSET=2000"}, e.Name, command)
+	env := []string{"STACK_RUN=" + e.Path(""), "STACK_PORT_OFFSET=2000"}
+	if e.ShortLived {
+		env = append(env, shortLived)
+	}
+	_, err := ScriptWith(env, e.Name, command)
 	return err
 }
 

@@ -32,7 +32,7 @@ const securePorts = 4000
 // StartSecureHBase starts a second cluster, in which all is under Kerberos and HBase's RPC is encrypted.
 func StartSecureHBase() (*HBase, error) {
 	folder := RunFolder() + "/secure-hbase"
-	h, err := startHBase(securePorts, "STACK_KERBEROS=1", "STACK_RUN="+folder)
+	h, err := startHBase(securePorts, "STACK_KERBEROS=1", "STACK_RUN="+folder, shortLived)
 	if err == nil {
 		h.Env = []string{"HADOOP_CONF_DIR=" + folder + "/hadoop/conf", "KRB5_CONFIG=" + folder + "/kerberos/krb5.conf",
 			"KRB5CCNAME=" + folder + "/kerberos/tester.ccache"}

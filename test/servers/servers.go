@@ -40,3 +40,6 @@ func NeedsJVM(t testing.TB) {
 		t.Skip("needs a JVM")
 	}
 }
+
+// shortLived spares a JVM that no benchmark uses the optimising compiler, whose work would cost more than it saves.
+const shortLived = "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1"
