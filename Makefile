@@ -1,7 +1,7 @@
 LINT_VERSION := v2.15.0
 LINT := bin/golangci-lint-$(LINT_VERSION)
 
-.PHONY: build static dist demo test lint bench
+.PHONY: build static dist demo test race fuzz lint bench
 
 build:
 	go build -buildvcs=$(VCS) -o bin/hiveport ./cmd/hiveport
@@ -26,6 +26,16 @@ demo: build
 test:
 	test/run $(MAKE) lint
 	test/run go test -p 1 -count 1 -timeout 60m ./...
+
+# GOFLAGS also reaches the binary that the tests build.
+race:
+	GOFLAGS="$$(go env GOFLAGS) -race" GORACE=halt_on_error=1 test/run go test -short -p 1 -timeout 60m ./...
+
+# Every fuzz target in turn. make fuzz FUZZTIME=10s is a quick pass.
+FUZZTIME := 10m
+fuzz:
+	grep -ro --include '*_test.go' '^func Fuzz[A-Za-z0-9]*' . | while IFS=': ' read -r file _ name; do \
+		go test -short -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 50x "$${file%/*}" || exit; done
 
 lint: $(LINT)
 	go vet ./...

@@ -182,6 +182,19 @@ func TestMillionsOfRowsComeBackSortedAndWholeAfterSpilling(t *testing.T) {
 	}
 }
 
+func TestRunningOutOfRoomToSpillNamesTheDisk(t *testing.T) {
+	e, _ := open(t, 50<<20)
+	ignore := func(*column.Batch) error { return nil }
+	shrink := &plan.Query{SQL: "SET max_temp_directory_size = '1MB'", Columns: fields(column.Of(column.Boolean))}
+	if err := e.Stream(t.Context(), shrink, ignore); err != nil {
+		t.Fatal(err)
+	}
+	err := e.Stream(t.Context(), over(&numbered{parts: 20}, "SELECT c0, c1 FROM $scan ORDER BY c1", bigint, text), ignore)
+	if !strings.Contains(fmt.Sprint(err), "no room left to spill") {
+		t.Error(err)
+	}
+}
+
 func TestStrayBytesSurviveStringFunctionsAndLiterals(t *testing.T) {
 	e, _ := open(t, 0)
 	batch := column.NewBatch([]*column.Type{text})

@@ -149,6 +149,9 @@ func (r *run) explain(message string) error {
 	kind, cause, _ := strings.Cut(first, " Error: ")
 	switch kind {
 	case "Out of Memory":
+		if strings.HasPrefix(cause, "failed to offload") { // DuckDB keeps to 90% of the disk's free space
+			return errors.New("the query has no room left to spill to: free space on the disk of the home folder, or raise --memory-limit")
+		}
 		return fmt.Errorf("the query ran out of memory (%s): raise --memory-limit or lower --threads", cause)
 	case "Invalid Input", "Conversion", "Out of Range":
 		return errors.New("the query failed: " + cause)

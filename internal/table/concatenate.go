@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -123,7 +122,7 @@ func (m *merge) mergeGroup(ctx context.Context, group []storage.Entry, layout ca
 			return err
 		}
 	}
-	if err := errors.Join(merger.Close(), buffer.Flush()); err != nil {
+	if err := cmp.Or(merger.Close(), buffer.Flush()); err != nil {
 		return err
 	}
 	size, err := file.Seek(0, io.SeekCurrent)

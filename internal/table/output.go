@@ -2,6 +2,7 @@ package table
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -134,7 +135,7 @@ func (p *partitionFiles) openAtLeast(count int) error {
 func (p *partitionFiles) finish() error {
 	for ; len(p.open) > 0; p.open = slices.Delete(p.open, 0, 1) { // slicing would keep the writer's memory
 		out := p.open[0]
-		if err := errors.Join(out.writer.Close(), out.buffer.Flush(), out.file.Close()); err != nil {
+		if err := cmp.Or(out.writer.Close(), out.buffer.Flush(), out.file.Close()); err != nil {
 			return err
 		}
 		info, err := os.Stat(out.file.Name())
