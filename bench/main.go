@@ -37,6 +37,7 @@ var suites = []suite{
 	{name: "load", run: loadFiles(200)},
 	{name: "gateway", run: withWarehouse(thousandClients)},
 	{name: "gateway-bodies", run: largeBodies},
+	{name: "gateway-shapes", run: gatewayShapes},
 	{name: "load-1gb", byName: true, run: loadFiles(1000)},
 	{name: "gateway-10k", byName: true, run: withWarehouse(tenThousandClients)},
 	{name: "hbase", run: withHBase(hbaseLoads)},

@@ -129,22 +129,28 @@ func (b shapeBench) query(work, query, ours, theirs string, goal float64) error 
 
 // write times the filling of the Parquet table "copied", and DuckDB's copy of a source with some options.
 func (b shapeBench) write(work string, s shape, args []string, source, options string) error {
-	outputs := []string{b.folder + "/home/warehouse/copied/**/[0-9a-z]*", b.folder + "/duck/**/*.parquet"}
 	times, err := b.medians(
 		func() (sample, error) { return run(b.hiveport(args...)) },
 		func() (sample, error) {
 			return b.duckDB(fmt.Sprintf("set preserve_insertion_order = false; copy (from %s) to '%s/duck' (format parquet, overwrite, %s); select 1",
 				source, b.folder, options))
 		})
-	for i := 0; i < len(outputs) && err == nil; i++ {
-		var digest sample
-		digest, err = b.duckDB(fmt.Sprintf(s.summary(), "read_parquet('"+outputs[i]+"')"))
-		times[i].output = digest.output
-	}
 	if err != nil {
 		return err
 	}
-	compare(work, times[0], "DuckDB", times[1], 1)
+	return b.judge(work, s, times, 1)
+}
+
+// judge reports the two sides' times, and checks that they wrote the same rows.
+func (b shapeBench) judge(work string, s shape, times []sample, goal float64) error {
+	for i, files := range []string{"/home/warehouse/copied/**/[0-9a-z]*", "/duck/**/*.parquet"} {
+		digest, err := b.duckDB(fmt.Sprintf(s.summary(), "read_parquet('"+b.folder+files+"')"))
+		if err != nil {
+			return err
+		}
+		times[i].output = digest.output
+	}
+	compare(work, times[0], "DuckDB", times[1], goal)
 	return agree(work, times)
 }
 
