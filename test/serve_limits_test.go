@@ -20,6 +20,7 @@ import (
 
 	"hiveport/test/clients"
 	"hiveport/test/harness"
+	"hiveport/test/servers"
 )
 
 // beginPost sends a request to default.t, but for the rest of its body.
@@ -185,4 +186,47 @@ func TestServeLosesAndRepeatsNothingWhenKilledOrConcatenated(t *testing.T) {
 	if files, _ := os.ReadDir(filepath.Join(h.Home, "warehouse", "t", "ds=1")); len(files) != 1 {
 		t.Errorf("the partition holds %v", files)
 	}
+}
+
+func TestServeTakesRequestsUpToEachLimit(t *testing.T) {
+	t.Parallel()
+	h := harness.New(t)
+	h.SQL("create table t (v int) partitioned by (p int) stored as orc; create table " + strings.Repeat("n", 128) + " (v int)")
+	g := serve(t, h, "--max-body", "100000")
+	full := "v,p\n1,1" + strings.Repeat("\n", 100_000-7)
+	for _, encode := range []func(string) string{strings.Clone, zipped} {
+		g.post("t", encode(full), 200, "")
+		g.post("t", encode(full+"\n"), 413, "larger than")
+	}
+	g.post("t", "v,p\n1,1", 200, "", "Idempotency-Key: "+strings.Repeat("k", 256), "Padding: "+strings.Repeat("x", 15<<10))
+	g.post("t", "v,p\n1,1", 400, "1 to 256 bytes", "Idempotency-Key: "+strings.Repeat("k", 257))
+	g.post(strings.Repeat("n", 128), "v\n1", 200, "")
+	g.post(strings.Repeat("n", 129), "v\n1", 400, "up to 128")
+	conn, err := net.Dial("tcp", g.Address)
+	servers.Must(t, err)
+	defer conn.Close()
+	fmt.Fprint(conn, "GET /healthz HTTP/1.1\r\nPadding: "+strings.Repeat("x", 20<<10-len("GET /healthz HTTP/1.1\r\nPadding: ")))
+	wantStatus(t, conn, 431) // net/http allows 4 KiB more than it is told
+
+	// Each partition gets more rows than a batch holds.
+	rows := "v,p\n" + strings.Repeat("2,2\n3,3\n", 5000)
+	g.post("t", rows+"x,2", 422, `"row":10001`)
+	g.post("t", rows, 200, `"partitions":["p=2","p=3"]`)
+	wantTable(t, h, "select p, count(*), sum(v) from t group by p order by p", "1\t3\t3\n2\t5000\t10000\n3\t5000\t15000\n")
+}
+
+func TestServeAsksForPatienceWhileItCannotWrite(t *testing.T) {
+	t.Parallel()
+	h := harness.New(t)
+	h.SQL("create table t (v string)")
+	g := serve(t, h)
+	rows := "v\n" + strings.Repeat("x", 2<<20)
+	servers.Must(t, g.LimitFiles(1<<20))
+	g.post("t", rows, 503, "file too large", "Idempotency-Key: a")
+	servers.Must(t, g.LimitFiles(100)) // which is enough for the rows, and not for the ledger
+	g.post("t", "v\ny", 503, "", "Idempotency-Key: b")
+	servers.Must(t, g.LimitFiles(1<<30))
+	g.post("t", rows, 200, "", "Idempotency-Key: a")
+	g.post("t", "v\ny", 200, "", "Idempotency-Key: b")
+	wantTable(t, h, "select length(v) n from t order by n", "1\n2097152\n")
 }

@@ -6,15 +6,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"slices"
 	"strconv"
-	"strings"
-	"syscall"
 
 	"hiveport/internal/catalog"
 	"hiveport/internal/fault"
 	"hiveport/internal/ingest"
 	"hiveport/internal/ingest/decode"
+	"hiveport/internal/state"
 )
 
 // problem is the body of every answer but a 200, and its status.
@@ -55,7 +53,7 @@ func problemOf(err error) *problem {
 	}
 	p := &problem{Message: fault.Redact(err.Error())}
 	switch kind := fault.KindOf(err); {
-	case errors.Is(err, ingest.ErrUnsettled), kind == fault.Temporary, isFullDisk(err):
+	case errors.Is(err, ingest.ErrUnsettled), kind == fault.Temporary, state.IsDiskFull(err):
 		p.status = http.StatusServiceUnavailable
 	case errors.Is(err, catalog.ErrNotFound):
 		p.status = http.StatusNotFound
@@ -67,12 +65,6 @@ func problemOf(err error) *problem {
 		p.status = http.StatusInternalServerError
 	}
 	return p
-}
-
-// isFullDisk goes by the text, since SQLite and HDFS have errors of their own for it.
-func isFullDisk(err error) bool {
-	return slices.ContainsFunc([]string{syscall.ENOSPC.Error(), syscall.EDQUOT.Error(), "disk is full", "QuotaExceededException"},
-		func(words string) bool { return strings.Contains(err.Error(), words) })
 }
 
 // forLog leaves out a cause that quotes the client's data.

@@ -253,7 +253,8 @@ func (s *Service) prepare(ctx context.Context, t *catalog.Table, request *Reques
 		}
 		return request.reserve(size)
 	}
-	if err := decode.Read(ctx, request.input(), request.Options, r.target, decode.Sink{Rows: add}); err != nil || e.rows > 0 {
+	sink := decode.Sink{Rows: add, LongBlocks: !r.isFixed()}
+	if err := decode.Read(ctx, request.input(), request.Options, r.target, sink); err != nil || e.rows > 0 {
 		return e, err
 	}
 	if request.Overwrite {

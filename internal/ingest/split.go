@@ -30,7 +30,7 @@ func (p *part) inBlock(row int) int {
 	return p.rows[row]
 }
 
-// split sorts a block's rows by partition.
+// split sorts a block's rows by partition. Unless the route is fixed, the block may be longer than a batch.
 func (r *route) split(block *decode.Block, reject func(*decode.Mistake) error) (parts []*part, err error) {
 	width := len(r.table.Columns)
 	keys := block.Vectors[width:]
@@ -49,7 +49,7 @@ func (r *route) split(block *decode.Block, reject func(*decode.Mistake) error) (
 			}
 			last = byKeys[string(text)]
 		}
-		if last == nil {
+		if last == nil || len(last.rows) == column.BatchRows {
 			values, mistake := r.valuesAt(block, row)
 			if mistake != nil {
 				if err := reject(mistake); err != nil {

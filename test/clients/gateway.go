@@ -78,3 +78,8 @@ func (g *Gateway) Stop() error {
 func (g *Gateway) Resident() int64 {
 	return g.process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10
 }
+
+// LimitFiles makes the gateway's writes fail past so many bytes of a file, much as on a full disk.
+func (g *Gateway) LimitFiles(bytes int) error {
+	return exec.Command("prlimit", fmt.Sprint("--pid=", g.process.Process.Pid), fmt.Sprintf("--fsize=%d:", bytes)).Run()
+}

@@ -22,6 +22,7 @@ var causes = []struct {
 	{"skew", "this machine's clock differs from the cluster's", fault.Other},
 	{"KRB_AP_ERR_TKT_EXPIRED", "the ticket has expired: run kinit, or give --keytab", fault.Temporary},
 	{"no KDCs defined", "krb5.conf names no KDC for the realm", fault.Other},
+	{"i/o timeout", "the KDC has been silent for 5s: check the realm's entry in krb5.conf", fault.Temporary}, // as hadoop.IsSilence expects
 	{"Networking_Error", "the KDC cannot be reached: check the realm's entry in krb5.conf", fault.Temporary},
 	{"unexpected sequence number", "the NameNode did not accept the ticket: check dfs.namenode.kerberos.principal, " +
 		"this machine's clock, and that the user may use HDFS", fault.Other},

@@ -44,6 +44,11 @@ func (b *Block) place(m *Mistake, at origin) *Mistake {
 	return m
 }
 
+const (
+	firstRows = 16      // that a new block has room for
+	fullBlock = 1 << 20 // values
+)
+
 // builder gathers one thread's rows into blocks.
 type builder struct {
 	*parser
@@ -81,7 +86,7 @@ func (b *builder) vectors() []*column.Vector {
 	if b.block.Batch == nil {
 		b.block.Batch = column.NewBatch(b.target.types)
 		for _, v := range b.block.Vectors {
-			v.SetLen(16) // a small request then needs no second allocation
+			v.SetLen(firstRows) // a small request then needs no second allocation
 			v.Reset()
 		}
 	}
@@ -118,14 +123,29 @@ func (b *builder) endRow(start, end int, mistake *Mistake) error {
 		return b.sink.Reject(mistake)
 	}
 	b.block.origins = append(b.block.origins, at)
-	const fullBlock = 1 << 20 // values
-	if b.block.Rows++; b.block.Rows == column.BatchRows || b.elements+b.block.Rows*len(b.target.types) > fullBlock {
+	if b.block.Rows++; b.block.Rows == firstRows && b.input.File == nil {
+		b.makeRoom()
+	}
+	if b.block.Rows == column.BatchRows && !b.sink.LongBlocks || b.elements+b.block.Rows*len(b.target.types) > fullBlock {
 		if err := b.flush(); err != nil {
 			return err
 		}
 	}
 	b.elementsBefore = b.elements
 	return nil
+}
+
+// makeRoom sizes a block's vectors for as many rows as its first ones suggest, which saves growing each many times.
+func (b *builder) makeRoom() {
+	start, end := b.block.origins[0].start, b.block.origins[firstRows-1].end
+	rows := min((len(b.piece.text)-start)*(firstRows+1)/(end-start), fullBlock/len(b.target.types)+1)
+	if !b.sink.LongBlocks {
+		rows = min(rows, column.BatchRows)
+	}
+	for _, v := range b.block.Vectors {
+		v.SetLen(max(rows, firstRows))
+		v.SetLen(firstRows)
+	}
 }
 
 func (b *builder) flush() error {

@@ -62,6 +62,8 @@ type Options struct {
 type Sink struct {
 	Rows   func(*Block) error   // a file's block lasts only for the call
 	Reject func(*Mistake) error // if nil, the first bad row is the error
+	// LongBlocks lets a block have more than column.BatchRows rows, for a sink that deals them out to many places.
+	LongBlocks bool
 }
 
 // source is an input whose header, or other opening, has been read.

@@ -135,6 +135,9 @@ func (f *FS) explainRefusal(ctx context.Context, err error, secure bool) error {
 	if f.insisted.Load() {
 		return unprotectable()
 	}
+	if hadoop.IsSilence(err) {
+		return f.explain(ctx, err)
+	}
 	text := err.Error()
 	// That is all the library makes of a NameNode's refusal to talk, as to one who comes without a ticket.
 	turnedAway := strings.Contains(text, "unexpected sequence number")
