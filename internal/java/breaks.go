@@ -21,37 +21,6 @@ func skip(text []rune, at int, tests ...func(rune) bool) int {
 	return at
 }
 
-// SentenceLength returns the length of the sentence that text starts with.
-func SentenceLength(text []rune) int {
-	space, stop, period := oneOf("\t\r\f\n\u2028", unicode.Zs), oneOf("!?。！？"), oneOf(".．")
-	closing, paragraph := oneOf(`"'`, unicode.Pe, unicode.Pf), oneOf("\u2029")
-	opening := func(c rune) bool {
-		return !unicode.In(c, unicode.L, unicode.N, unicode.Pe, unicode.Pf) && !space(c) && !stop(c) && !period(c) && c != ',' && !paragraph(c)
-	}
-	for at := 0; at < len(text); at++ {
-		switch c := text[at]; {
-		case paragraph(c):
-			return at + 1
-		case c == '।' || c == '॥':
-			return skip(text, at+1, space)
-		case stop(c):
-			return skip(text, skip(text, at, stop, period, closing), space)
-		case period(c):
-			end := skip(text, at, period, closing)
-			next := skip(text, end, space)
-			letter := skip(text, next, opening)
-			switch quoted := next == end && (text[end-1] == '"' || text[end-1] == '\''); {
-			case letter == len(text) && letter > next: // Java runs off the end, and breaks where it last could
-				return max(1, at)
-			case letter < len(text) && unicode.IsLetter(text[letter]) && (letter > next || quoted || next > end && !unicode.IsLower(text[letter])):
-				return next
-			}
-			at = end - 1 // the other periods of the run would fare the same
-		}
-	}
-	return len(text)
-}
-
 func isKanji(c rune) bool {
 	return c == 0x3005 || c >= 0x4e00 && c <= 0x9fa5 || c >= 0xf900 && c <= 0xfa2d
 }

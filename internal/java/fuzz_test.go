@@ -29,10 +29,15 @@ func FuzzDatePatterns(f *testing.F) {
 func FuzzBreaks(f *testing.F) {
 	f.Add(`He said "No." Then: $3,000.50 (or so)?! 中文。カナ`)
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, length := range []func([]rune) int{SentenceLength, WordLength} {
-			if runes := []rune(text); len(runes) > 0 && (length(runes) < 1 || length(runes) > len(runes)) {
-				t.Errorf("got %d of %d characters", length(runes), len(runes))
+		var joined []rune
+		for sentence := range Sentences([]rune(text)) {
+			if n := WordLength(sentence); n < 1 || n > len(sentence) {
+				t.Errorf("the first word of %q has %d characters", string(sentence), n)
 			}
+			joined = append(joined, sentence...)
+		}
+		if string(joined) != string([]rune(text)) {
+			t.Errorf("the sentences make %q", string(joined))
 		}
 	})
 }

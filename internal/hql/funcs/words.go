@@ -21,9 +21,9 @@ func sentences(c *Call) *tree.Expr {
 	return c.with(c.Args[0]).strict(column.ArrayOf(column.ArrayOf(stringType)), func(r *row) {
 		lists, words := r.Children[0], r.Children[0].Children[0]
 		start := lists.Len()
-		for text := bytes.Runes(r.text(0)); len(text) > 0; {
-			sentence, first := text[:java.SentenceLength(text)], words.Len()
-			for text = text[len(sentence):]; len(sentence) > 0; {
+		for sentence := range java.Sentences(bytes.Runes(r.text(0))) {
+			first := words.Len()
+			for len(sentence) > 0 {
 				word := sentence[:java.WordLength(sentence)]
 				if sentence = sentence[len(word):]; word[0] <= 0xffff && (unicode.IsLetter(word[0]) || unicode.IsDigit(word[0])) {
 					words.AppendBytes([]byte(string(word)))
