@@ -37,6 +37,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) (code int) {
 			code = a.report(fmt.Errorf("internal error: %v\n%s", cause, debug.Stack()))
 		}
 	}()
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed pipe then fails the write, and the session can tidy up
 	root := a.rootCommand()
 	root.SetArgs(withDoubleDashes(args))
 	root.SetOut(stdout)
@@ -92,6 +93,9 @@ func interruptible(parent context.Context) (ctx context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(parent)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	go func() {
 		defer signal.Stop(signals)
 		select {
@@ -112,6 +116,9 @@ func (errInterrupted) Unwrap() error { return context.Canceled }
 func (a *app) report(err error) int {
 	if err == nil {
 		return 0
+	}
+	if failed, ok := errors.AsType[*os.PathError](err); ok && failed.Path == os.Stdout.Name() && errors.Is(failed, syscall.EPIPE) {
+		return int(fault.Unread)
 	}
 	code, message := int(fault.KindOf(err)), fault.Redact(strings.TrimSpace(err.Error()))
 	if !a.options.JSON {

@@ -3,20 +3,21 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"hiveport/internal/fault"
+	"hiveport/internal/runner"
 )
 
 const rootHelp = `hiveport runs HiveQL against a Hive warehouse, and moves rows in and out of it.
 With nothing to run it reads statements from standard input, or shows a prompt.
 
 Exit codes: 0 complete, 1 other failure, 2 usage, 3 partly written or differences found,
-4 query rejected, 5 worth retrying, 130 interrupted.`
+4 query rejected, 5 worth retrying, 130 interrupted, 141 output closed.`
 
 const rootExamples = `  hiveport -e 'select kind, count(*) from shop.user_profile group by kind'
   hiveport -f daily.hql --hivevar day=2024-03-01
@@ -68,11 +69,11 @@ func (a *app) runScripts(ctx context.Context, statements, files []string) error 
 	if isTerminal(a.stdin) {
 		return a.prompt(context.WithoutCancel(ctx))
 	}
-	script, err := io.ReadAll(a.stdin)
-	if err != nil {
+	var script strings.Builder
+	if err := runner.CopyInput(ctx, &script, a.stdin); err != nil {
 		return err
 	}
-	return a.session.Run(ctx, "", string(script))
+	return a.session.Run(ctx, "", script.String())
 }
 
 func (a *app) runFiles(ctx context.Context, files []string) error {

@@ -18,6 +18,7 @@ const (
 	Query       Kind = 4   // the statement was rejected
 	Temporary   Kind = 5   // the same command may work later
 	Interrupted Kind = 130 // the user stopped it
+	Unread      Kind = 141 // whoever read the output has gone, as head does
 )
 
 // Kinded is an error that knows its kind.

@@ -35,6 +35,7 @@ type Filter struct {
 	cmd     *exec.Cmd
 	input   io.WriteCloser
 	written int
+	output  watchedWriter
 	errors  tail
 	exited  chan error
 }
@@ -61,6 +62,8 @@ func (f *Filter) Run(ctx context.Context, feed func(write func([]byte) error) er
 		return context.Cause(ctx)
 	case err != nil && !unread:
 		return err
+	case f.output.failure != nil: // which the program sees only as a broken pipe
+		return fmt.Errorf("keep the output of the script '%s': %w", f.Command, f.output.failure)
 	case failure == nil && (!unread || f.MayStopEarly):
 		return nil
 	}
@@ -110,8 +113,9 @@ func (f *Filter) start(ctx context.Context) error {
 
 func (f *Filter) launch(args []string) (err error) {
 	f.cmd = exec.Command(args[0], args[1:]...)
+	f.output.to = f.Output
 	// The wrapper has Wait last until the output is closed, which may be by a process that the program has started.
-	f.cmd.Dir, f.cmd.Env, f.cmd.Stdout, f.cmd.Stderr = f.Folder, f.Env, struct{ io.Writer }{f.Output}, &f.errors
+	f.cmd.Dir, f.cmd.Env, f.cmd.Stdout, f.cmd.Stderr = f.Folder, f.Env, &f.output, &f.errors
 	f.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if f.input, err = f.cmd.StdinPipe(); err != nil {
 		return err
@@ -135,6 +139,17 @@ func split(command string) (args []string) {
 		}
 	}
 	return args
+}
+
+// watchedWriter remembers why a write failed.
+type watchedWriter struct {
+	to      io.Writer
+	failure error
+}
+
+func (w *watchedWriter) Write(data []byte) (n int, err error) {
+	n, w.failure = w.to.Write(data)
+	return n, w.failure
 }
 
 // tail keeps the last of what is written to it.

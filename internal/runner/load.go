@@ -106,20 +106,25 @@ func (s *Session) openInput(ctx context.Context, name string, stream io.Reader) 
 	if err != nil {
 		return nil, err
 	}
-	ended := make(chan error, 1)
-	go func() {
-		_, err := io.Copy(copied, struct{ io.Reader }{stream}) // hiding the file keeps its errors plain
-		ended <- err
-	}()
-	select {
-	case err = <-ended:
-	case <-ctx.Done():
-		err = context.Cause(ctx)
-	}
-	if err != nil {
+	if err := CopyInput(ctx, copied, stream); err != nil {
 		return nil, errors.Join(err, copied.Close())
 	}
 	return copied, nil
+}
+
+// CopyInput is io.Copy that gives up when ctx ends, though the read may go on.
+func CopyInput(ctx context.Context, to io.Writer, stream io.Reader) error {
+	ended := make(chan error, 1)
+	go func() {
+		_, err := io.Copy(to, struct{ io.Reader }{stream}) // hiding a file keeps its errors plain
+		ended <- err
+	}()
+	select {
+	case err := <-ended:
+		return cmp.Or(context.Cause(ctx), err) // the signal may have ended the writer too, and so cut the input short
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
 func describeInput(name string, file *os.File) (decode.Input, error) {
