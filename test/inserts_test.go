@@ -67,6 +67,14 @@ func TestDecimalPartitionKeepsItsRegisteredDigits(t *testing.T) {
 	wantSame(t, "what a drop leaves", h.SQL("alter table t drop partition (p=900); select * from t"), "10\t1.50\n")
 }
 
+// Hive keeps such names with hive.typecheck.on.insert=false.
+func TestIntegerPartitionKeepsItsLeadingZero(t *testing.T) {
+	h := harness.New(t)
+	wantSame(t, "the partitions and rows", h.SQL(`create table t (n int) partitioned by (p string); insert into t values (1, '01'), (2, 'x');
+		alter table t partition column (p int); insert overwrite table t partition (p=1) select 3; insert into t values (4, 1), (5, null);
+		show partitions t; select n from t order by n`), "p=01\np=__HIVE_DEFAULT_PARTITION__\np=x\n2\n3\n4\n5\n")
+}
+
 func TestDistributeByKeepsKeysTogether(t *testing.T) {
 	h := harness.New(t)
 	wantSame(t, "files, keys, keys in files, rows out of order", h.SQL(`create table t (n int, k int); set mapred.reduce.tasks=3;

@@ -3,14 +3,15 @@ package table
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"hiveport/internal/catalog"
 	"hiveport/internal/column"
 	"hiveport/internal/fault"
 )
 
-// spellings finds a partition whose DECIMAL value is registered in other digits, such as 900.00 for 900.
-// It holds the registered names by their normal ones, and is empty for a table without such a key.
+// spellings finds a partition whose value is registered in other digits, such as 900.00 for 900 or 01 for 1.
+// It holds the registered names by their normal ones, and is empty for a table whose keys are all text.
 type spellings struct {
 	table *catalog.Table
 	names map[string][]string
@@ -18,13 +19,15 @@ type spellings struct {
 
 func (w *Warehouse) spellings(ctx context.Context, t *catalog.Table) (spellings, error) {
 	s := spellings{t, map[string][]string{}}
-	if !slices.ContainsFunc(t.PartitionKeys, func(key column.Field) bool { return key.Type.Kind == column.Decimal }) {
+	if !slices.ContainsFunc(t.PartitionKeys, func(key column.Field) bool { return !key.Type.Kind.IsText() }) {
 		return s, nil
 	}
 	names, err := w.Catalog.PartitionNames(ctx, t)
 	for _, name := range names {
 		normal := NormalPartitionName(t, catalog.PartitionValues(name))
-		s.names[normal] = append(s.names[normal], name)
+		if strings.Count(normal, catalog.DefaultPartition) == strings.Count(name, catalog.DefaultPartition) { // else a value is not of its type
+			s.names[normal] = append(s.names[normal], name)
+		}
 	}
 	return s, err
 }
