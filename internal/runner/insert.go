@@ -118,14 +118,7 @@ func (s *Session) directoryWriting(ctx context.Context, st *syntax.InsertDirecto
 	if err != nil {
 		return nil, st.Path.Errorf("%v", err)
 	}
-	query, err := s.compile(ctx, st.Query)
-	if err != nil {
-		return nil, err
-	}
-	folder := &catalog.Table{Layout: catalog.Layout{Location: location.String(), Columns: query.Columns}}
-	if len(query.Columns) == 1 { // a whole line, as concat_ws makes one, may hold the separator
-		folder.SerDeProperties = map[string]string{"serialization.last.column.takes.rest": "true"}
-	}
+	folder := &catalog.Table{Layout: catalog.Layout{Location: location.String()}}
 	job := &writing{table: folder, source: st.Query, options: table.InsertOptions{Overwrite: true}}
 	return job, s.applyStorage(&folder.Layout, st.Storage, st)
 }
@@ -145,9 +138,22 @@ func (s *Session) compileWritings(ctx context.Context, multi *syntax.MultiInsert
 	}
 	source, queries, err := hql.CompileInserts(multi, inserts, s.compileEnv(ctx))
 	for i, query := range queries {
-		jobs[i].query = query
+		if jobs[i].query = query; jobs[i].table.Name == "" {
+			describeDirectory(jobs[i])
+		}
 	}
 	return source, err
+}
+
+// describeDirectory gives it the columns of its query.
+func describeDirectory(job *writing) {
+	folder := job.table
+	if folder.Columns = job.query.Columns; job.options.Numbered {
+		folder.Columns = folder.Columns[:len(folder.Columns)-1]
+	}
+	if len(folder.Columns) == 1 { // a whole line, as concat_ws makes one, may hold the separator
+		folder.SerDeProperties = merged(map[string]string{"serialization.last.column.takes.rest": "true"}, folder.SerDeProperties)
+	}
 }
 
 // maxOutputFiles is about as many as a process may have open.

@@ -14,7 +14,7 @@ import (
 // Insert is a query on its way into a table.
 type Insert struct {
 	Query  *syntax.Query
-	Table  *catalog.Table
+	Table  *catalog.Table // one without columns, as a directory is, takes the query's
 	Static int            // how many of the leading partition keys the statement fixes
 	Given  []column.Field // what the query's columns fill, by position, if not all; the others are NULL
 	// Files, if set, is how many files the rows are sorted into: by the table's buckets, or else by DISTRIBUTE BY.
@@ -34,10 +34,14 @@ func (b *Binder) Insert(insert Insert) *tree.Output {
 	}
 	wanted := slices.Concat(t.Columns, t.PartitionKeys[insert.Static:])
 	given, values := b.filling(&query, insert.Given, wanted)
+	width := len(values) - len(t.PartitionKeys[insert.Static:]) // of the table
 	rows := &stage{relation: given.Relation}
 	out := &tree.Output{Columns: rows.columns(values), Names: column.Names(wanted)}
+	if wanted == nil {
+		out.Names = given.Names
+	}
 	within := given.Order[len(spread):]
-	if within == nil && b.scans == scans && b.shared == nil && (insert.Files > 0 || len(wanted) > len(t.Columns)) {
+	if within == nil && b.scans == scans && b.shared == nil && (insert.Files > 0 || len(values) > width) {
 		within = rows.writtenOrder()
 	}
 	if insert.Files > 0 {
@@ -54,7 +58,7 @@ func (b *Binder) Insert(insert Insert) *tree.Output {
 		}
 		out.Columns, out.Names = append(out.Columns, rows.columns([]*tree.Expr{file})...), append(out.Names, "file")
 	}
-	for _, c := range out.Columns[len(t.Columns):] {
+	for _, c := range out.Columns[width:] {
 		out.Order = append(out.Order, tree.Order{Expr: c.Ref()})
 	}
 	out.Relation, out.Order = rows.relation, append(out.Order, within...)
