@@ -108,7 +108,7 @@ func (r *trial) compare(from string, expressions []string) (agreed map[string][]
 			r.Logf("Hive refuses %s: %s", e, hiveReason.FindString(hives[1]))
 			continue
 		}
-		exempt := exemptRows(e, ours[i], hives)
+		exempt := exemptRows(e, ours[i], hives, func(witness string) []string { return r.hiveAnswers(from, []string{witness})[0] })
 		r.expressions, r.cases, r.exempt = r.expressions+1, r.cases+len(hives)-1-exempt, r.exempt+exempt
 		if d := difference(ours[i], hives); d != "" {
 			r.Errorf("%s from %s: %s", e, from, d)

@@ -26,8 +26,6 @@ var knownDifferences = []knownDifference{
 	{regexp.MustCompile(` \* `), "decimal(38,", func(ours, hives string) bool { // a product of over 38 digits
 		return hives == "NULL" && len(ours) > 24
 	}},
-	{regexp.MustCompile(`^isnull\(\(.* [/%] `), "", func(ours, _ string) bool { return ours == "true" }}, // a division by zero
-	{regexp.MustCompile(`^isnotnull\(\(.* [/%] `), "", func(ours, _ string) bool { return ours == "false" }},
 	{regexp.MustCompile(`^(sum|avg|variance|var_samp|stddev\w*|co(rr|var)\w*|regr_\w+)\(`), "double", func(ours, hives string) bool { // the last digits
 		x, errX := strconv.ParseFloat(ours, 64)
 		y, errY := strconv.ParseFloat(hives, 64)
@@ -43,13 +41,17 @@ var knownDifferences = []knownDifference{
 		_, err := strconv.ParseInt(strings.SplitN(ours, ".", 2)[0], 10, 64)
 		return errors.Is(err, strconv.ErrRange)
 	}},
-	{regexp.MustCompile(`^timestamp\(cast\(.* as (var)?char`), "timestamp", func(ours, _ string) bool { return ours == "NULL" }}, // by way of text
-	{regexp.MustCompile(`^sentences\(`), "", func(ours, hives string) bool { // an empty sentence
-		words := func(text string) []string {
-			return strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune("[],", c) })
-		}
-		return strings.Count(hives, "[]") > strings.Count(ours, "[]") && slices.Equal(words(ours), words(hives))
-	}},
+}
+
+// shortcuts are calls in which Hive's optimiser may skip a step that gives NULL.
+// A row is exempt only if Hive itself gives NULL for the witness, which takes that step.
+var shortcuts = []struct {
+	call          *regexp.Regexp
+	witness, ours string
+}{
+	{regexp.MustCompile(`^isnull(\(\(.* [/%] .*)$`), "$1", "true"},
+	{regexp.MustCompile(`^isnotnull(\(\(.* [/%] .*)$`), "$1", "false"},
+	{regexp.MustCompile(`^timestamp(\(cast\(.* as (var)?char.*)$`), "timestamp(concat(string$1, ''))", "NULL"},
 }
 
 // maybeNumber finds a column of numbers, a number, or a call.
@@ -67,7 +69,18 @@ func mayNest(call string, answer []string) bool {
 }
 
 // exemptRows gives our answer Hive's value in each row that shows a known difference, and counts those rows.
-func exemptRows(call string, ours, hives []string) (count int) {
+func exemptRows(call string, ours, hives []string, askHive func(string) []string) (count int) {
+	for _, shortcut := range shortcuts {
+		if len(ours) != len(hives) || !shortcut.call.MatchString(call) || slices.Equal(ours, hives) {
+			continue
+		}
+		witness := askHive(shortcut.call.ReplaceAllString(call, shortcut.witness))
+		for i := 1; i < len(ours) && len(witness) == len(ours); i++ {
+			if ours[i] != hives[i] && ours[i] == shortcut.ours && witness[i] == "NULL" {
+				ours[i], count = hives[i], count+1
+			}
+		}
+	}
 	for _, known := range knownDifferences {
 		if len(ours) != len(hives) || !known.call.MatchString(call) || !strings.HasPrefix(hives[0], known.result) {
 			continue

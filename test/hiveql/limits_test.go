@@ -43,6 +43,7 @@ func TestEachLimitLetsThroughWhatIsWithinIt(t *testing.T) {
 		{func(n int) string {
 			return "explain with t as (" + series(49, "select 1", " union all ") + ") " + series(n, "select 1 from t", " union all ")
 		}, 100, 101, "more than 5000 SELECTs"},
+		{func(n int) string { return "explain select 1 from " + series(n, "(select 1) t#", ", ") }, 150, 151, "more than 150 tables"},
 		{func(n int) string {
 			return "explain select 1 from edge group by cube(" + series(n, "id + #", ", ") + ")"
 		}, 12, 13, "at most 12 keys"},

@@ -166,6 +166,9 @@ func (e *emitter) values(values *tree.Values) string {
 }
 
 func (e *emitter) join(join *tree.Join, known []*tree.Expr) string {
+	if joinedTables(join) > maxTables {
+		panic(e.at.Errorf("inner joins combine more than %d tables here", maxTables).Hintf("store some of their rows in a temporary table"))
+	}
 	on := "true"
 	if join.On != nil {
 		on = e.expr(join.On)

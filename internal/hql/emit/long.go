@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hiveport/internal/column"
+	"hiveport/internal/hql/syntax"
 	"hiveport/internal/hql/tree"
 	"hiveport/internal/plan"
 )
@@ -13,10 +14,26 @@ import (
 // expression, and in a time that grows with the square of a query's depth.
 
 const (
-	maxParts = 250_000 // of all expressions
-	maxSteps = 1000    // relations on top of one another
-	longList = 100
+	maxParts  = 250_000 // of all expressions
+	maxSteps  = 1000    // relations on top of one another
+	maxTables = 150     // that inner joins combine, whose order and equalities DuckDB weighs together
+	longList  = 100
 )
+
+// joinedTables counts the inputs of a tree of inner joins, through plain subqueries.
+func joinedTables(relation tree.Relation) int {
+	switch r := relation.(type) {
+	case *tree.Extend:
+		return joinedTables(r.Input)
+	case *tree.Filter:
+		return joinedTables(r.Input)
+	case *tree.Join:
+		if r.Kind == syntax.InnerJoin {
+			return joinedTables(r.Left) + joinedTables(r.Right)
+		}
+	}
+	return 1
+}
 
 // valuesScan returns a long VALUES of constants as rows in memory, or else nil.
 func valuesScan(values *tree.Values) *tree.Scan {

@@ -24,13 +24,13 @@ func dateFunctions() []Function {
 		{"quarter", moment, "1 to 4.", timePart(dateType, func(t time.Time) int { return (int(t.Month()) + 2) / 3 })},
 		{"month", moment, "1 to 12.", timePart(dateType, func(t time.Time) int { return int(t.Month()) })},
 		{"day dayofmonth", moment, "1 to 31.", timePart(dateType, time.Time.Day)},
-		{"dayofweek", moment, "1 for Sunday to 7.", timePart(dateType, func(t time.Time) int { return int(t.Weekday()) + 1 })},
+		{"dayofweek", moment, "1 for Sunday to 7.", onWrittenDate(timePart(dateType, func(t time.Time) int { return int(t.Weekday()) + 1 }))},
 		{"weekofyear", moment, "The ISO week.", timePart(dateType, func(t time.Time) int { _, week := t.ISOWeek(); return week })},
 		{"hour", moment, "0 to 23.", timePart(timestampType, time.Time.Hour)},
 		{"minute", moment, "0 to 59.", timePart(timestampType, time.Time.Minute)},
 		{"second", moment, "0 to 59.", timePart(timestampType, time.Time.Second)},
-		{"date_add", "date day, int days", "A later DATE.", addDays(1)},
-		{"date_sub", "date day, int days", "An earlier DATE.", addDays(-1)},
+		{"date_add", "primitive day, int days", "A later DATE.", onWrittenDate(addDays(1))},
+		{"date_sub", "primitive day, int days", "An earlier DATE.", onWrittenDate(addDays(-1))},
 		{"datediff", "date end, date start", "The days between them.", native(intType, "$1 - $2")},
 		{"add_months", "timestamp time, int months, string pattern?", "A later day, as a string. The last of a month stays the last.", addMonths},
 		{"months_between", "timestamp end, timestamp start, boolean round?", "The months between them, with days as 31sts.", monthsBetween},
@@ -70,6 +70,32 @@ func timePart(t *column.Type, part func(time.Time) int) binder {
 			panic(c.wrongTypes())
 		}
 		return c.converted(t).strict(intType, func(r *row) { r.AppendInt(int64(part(r.time(0)))) })
+	}
+}
+
+// writtenDate is a cast to DATE, except that a time alone is NULL and not today.
+func (c *Call) writtenDate(e *tree.Expr) *tree.Expr {
+	if !e.Type.Kind.IsText() {
+		return c.Cast(e, dateType)
+	}
+	return c.part("date", e).vectorised(dateType, func(dates *column.Vector, args []*column.Vector, rows int) error {
+		column.Cast(dates, args[0])
+		for i, text := range args[0].Bytes[:rows] {
+			if clock := bytes.TrimSpace(text); len(clock) > 2 && clock[2] == ':' {
+				dates.Null[i] = true
+			}
+		}
+		return nil
+	})
+}
+
+func onWrittenDate(bind binder) binder {
+	return func(c *Call) *tree.Expr {
+		if paramType("date", c.Args[0].Type) == nil {
+			panic(c.At.Errorf("argument 1 of %s cannot be %s", c.name, c.Args[0].Type).Hintf("give a date, a timestamp or a string"))
+		}
+		c.Args[0] = c.writtenDate(c.Args[0])
+		return bind(c)
 	}
 }
 
@@ -175,7 +201,7 @@ func trunc(c *Call) *tree.Expr {
 	return dayText(func(r *row) (time.Time, bool) {
 		unit, ok := units[string(r.text(1))]
 		return floorTime(r.time(0), unit), ok
-	})(c.with(c.Cast(c.Args[0], dateType), c.Cast(c.Args[1], stringType)))
+	})(c.with(c.writtenDate(c.Args[0]), c.Cast(c.Args[1], stringType)))
 }
 
 func hybridCalendar(c *Call) *tree.Expr {
