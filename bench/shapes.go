@@ -78,7 +78,8 @@ func readHiveText(files, columns string) string {
 // shapeBench compares with DuckDB, which also makes the data and judges what was written.
 type shapeBench struct {
 	*bench
-	duckDB func(script string) (sample, error)
+	duckDB    func(script string) (sample, error)
+	withSerDe string // a binary that has the SerDe of ./goserde
 }
 
 // oddShapes times queries, inserts and loads of tables that are unlike those of the other suites.
@@ -87,11 +88,15 @@ func oddShapes(b *bench) error {
 	if err != nil {
 		return err
 	}
+	withSerDe := filepath.Join(b.folder, "goserde")
+	if _, err := run(command("go", "build", "-o", withSerDe, "hiveport/bench/goserde")); err != nil {
+		return err
+	}
 	var failures error
 	inOwnFolder := func(name string, work func(shapeBench) error) {
 		own := *b
 		own.folder = filepath.Join(b.folder, "shape")
-		if err := errors.Join(os.MkdirAll(own.folder+"/text", 0o777), work(shapeBench{&own, duckDB}), os.RemoveAll(own.folder)); err != nil {
+		if err := errors.Join(os.MkdirAll(own.folder+"/text", 0o777), work(shapeBench{&own, duckDB, withSerDe}), os.RemoveAll(own.folder)); err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", name, err))
 		}
 	}
@@ -164,10 +169,21 @@ func (b shapeBench) everyWay(s shape) error {
 	asText, asJSON := readHiveText(text, s.duckColumns()), fmt.Sprintf("read_json('%s', format = 'newline_delimited', %s)", lines, s.duckColumns())
 	return errors.Join(
 		b.query(s.name+": query over text", s.summary(), "source", asText, 2),
+		b.throughGoSerDe(s, asText),
 		b.write(s.name+": load of JSON Lines", s, []string{"load", lines, "copied", "--overwrite"}, asJSON, "per_thread_output"),
 		b.write(s.name+": insert into Parquet", s, []string{"-e", "insert overwrite table copied select * from source"}, asText, "per_thread_output"),
 		b.query(s.name+": group over Parquet", "select count(*), max(n) from (select c0, count(*) n from %s group by c0) x",
 			"copied", "read_parquet('"+b.folder+"/duck/*.parquet')", 0.67))
+}
+
+func (b shapeBench) throughGoSerDe(s shape, theirs string) error {
+	own := *b.bench
+	own.binary, b.bench = b.withSerDe, &own
+	create := fmt.Sprintf("create external table by_serde row format serde 'tabs' with serdeproperties ('columns'='%s') location '%s/text'", s.definitions(), b.folder)
+	if _, err := run(b.hiveport("-e", create)); err != nil {
+		return err
+	}
+	return b.query(s.name+": query through a Go SerDe", s.summary(), "by_serde", theirs, 1)
 }
 
 var plainShape = shape{"", 6_000_000, 4, []shapeValue{numberValue, wordValue}}
