@@ -3,11 +3,16 @@ package hiveport
 
 import (
 	"os"
+	"runtime"
 
 	"hiveport/internal/cli"
 )
 
 // Main runs the command line and exits.
 func Main() {
-	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	// Memory that is never touched is not resident, but keeps a small heap from being collected hundreds of times a second.
+	ballast := make([]byte, 16<<20)
+	code := cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
 }

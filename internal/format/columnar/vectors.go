@@ -21,46 +21,13 @@ func AllRows(rows []int32, n int) []int32 {
 	return rows
 }
 
-// Gather sets the values of dst from row start on to these rows of src, which has the same layout and may be dst
-// if the rows ascend. It leaves Null and the children alone, and copies no string's bytes.
-// It reports whether src has all the rows.
-func Gather(dst *column.Vector, start int, src *column.Vector, rows []int32) bool {
-	switch src.Type.Kind.Layout() {
-	case column.InInts, column.InTags:
-		return gather(dst.Ints[start:], src.Ints, rows)
-	case column.InFloats:
-		return gather(dst.Floats[start:], src.Floats, rows)
-	case column.InDecimals:
-		return gather(dst.Decimals[start:], src.Decimals, rows)
-	case column.InBytes:
-		return gather(dst.Bytes[start:], src.Bytes, rows)
-	case column.InSeconds:
-		return gather(dst.Ints[start:], src.Ints, rows) && gather(dst.Nanos[start:], src.Nanos, rows)
-	case column.InSpans:
-		return gather(dst.Spans[start:], src.Spans, rows)
-	default:
-		return true
-	}
-}
-
-func gather[T any](dst, src []T, rows []int32) bool {
-	dst = dst[:len(rows)]
-	for i, row := range rows {
-		if uint(row) >= uint(len(src)) {
-			return false
-		}
-		dst[i] = src[row]
-	}
-	return true
-}
-
 // keepRows cuts v down to some of its rows, which ascend.
 func keepRows(v *column.Vector, rows []int32) {
-	gather(v.Null, v.Null, rows)
-	Gather(v, 0, v, rows)
+	column.Pick(v.Null, v.Null, rows)
+	column.Gather(v, 0, v, rows)
 	dictionary := dictionaryOf(v)
 	if v.SetLen(len(rows)); dictionary != nil {
-		gather(v.Entries, v.Entries, rows)
+		column.Pick(v.Entries, v.Entries, rows)
 		v.Dictionary, v.Entries = dictionary, v.Entries[:len(rows)]
 	}
 	if v.Type.Kind.Layout() != column.InSpans {
@@ -116,7 +83,7 @@ func LookUp(v *column.Vector, start int, dictionary *column.Vector, entries []in
 	}
 	known := *dictionary
 	known.SetLen(max(0, size-1))
-	return Gather(v, start, &known, entries)
+	return column.Gather(v, start, &known, entries)
 }
 
 func dictionaryOf(v *column.Vector) *column.Vector {
@@ -140,6 +107,6 @@ type Dense struct{ picked column.Vector }
 func (d *Dense) Pick(v *column.Vector, rows []int32) *column.Vector {
 	d.picked.Type = v.Type
 	d.picked.SetLen(len(rows))
-	Gather(&d.picked, 0, v, rows)
+	column.Gather(&d.picked, 0, v, rows)
 	return &d.picked
 }

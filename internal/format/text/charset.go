@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	fastutf8 "github.com/segmentio/asm/utf8"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
@@ -36,7 +37,7 @@ func charsetNamed(name string) (encoding.Encoding, error) {
 // isUnchanged reports whether text is the same in UTF-8 as in the charset.
 func isUnchanged(text []byte, charset encoding.Encoding) bool {
 	if charset == unicode.UTF8 {
-		return utf8.Valid(text)
+		return fastutf8.Valid(text)
 	}
 	var all byte
 	for _, c := range text {

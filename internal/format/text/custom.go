@@ -80,9 +80,16 @@ func (d *customDecoder) split(lines [][]byte, into cells, misfit func(int)) (err
 }
 
 func (d *customDecoder) fill(v *column.Vector, position int, _ [][]byte, lines []int32) error {
-	for _, line := range lines {
-		v.AppendFrom(d.values.Vectors[position], int(line))
+	from := d.values.Vectors[position]
+	if v.Type.Kind.IsNested() {
+		for _, line := range lines {
+			v.AppendFrom(from, int(line))
+		}
+		return nil
 	}
+	v.SetLen(len(lines))
+	column.Pick(v.Null, from.Null, lines)
+	column.Gather(v, 0, from, lines)
 	return nil
 }
 
@@ -94,7 +101,10 @@ func appendGoValue(v *column.Vector, value any) error {
 	case string:
 		ok = v.AppendParsed(v.Keep([]byte(value)))
 	case []byte:
-		ok = v.AppendParsed(v.Keep(value))
+		if kind.Layout() == column.InBytes {
+			value = v.Keep(value)
+		}
+		ok = v.AppendParsed(value)
 	case time.Time:
 		ok = appendTime(v, value)
 	default:
