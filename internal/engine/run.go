@@ -100,9 +100,14 @@ func (e *Engine) statement(r *run, sql string, fetch func(*duckdb.Result) error)
 	if duckdb.Prepare(e.conn, sql, &prepared) == duckdb.StateError {
 		return r.explain(duckdb.PrepareError(prepared))
 	}
+	var pending duckdb.PendingResult
+	defer duckdb.DestroyPending(&pending)
+	if duckdb.PendingPreparedStreaming(prepared, &pending) == duckdb.StateError || !workUntilRows(pending) {
+		return r.explain(duckdb.PendingError(pending))
+	}
 	var result duckdb.Result
 	defer duckdb.DestroyResult(&result)
-	if duckdb.ExecutePreparedStreaming(prepared, &result) == duckdb.StateError {
+	if duckdb.ExecutePending(pending, &result) == duckdb.StateError {
 		return r.explain(duckdb.ResultError(&result))
 	}
 	if err := fetch(&result); err != nil {
@@ -112,6 +117,23 @@ func (e *Engine) statement(r *run, sql string, fetch func(*duckdb.Result) error)
 		return r.explain(message)
 	}
 	return nil
+}
+
+// workUntilRows takes part in a query until it has rows or has ended, and reports whether all went well.
+// Left to itself, DuckDB spins on this thread while the others have all the work, as with one gzip file.
+func workUntilRows(pending duckdb.PendingResult) bool {
+	for idle := 0; ; {
+		switch state := duckdb.PendingExecuteTask(pending); state {
+		case duckdb.PendingStateResultNotReady:
+			idle = 0
+		case duckdb.PendingStateNoTasksAvailable:
+			if idle++; idle > 100 {
+				time.Sleep(200 * time.Microsecond)
+			}
+		default:
+			return state != duckdb.PendingStateError
+		}
+	}
 }
 
 // guard runs Go code for DuckDB, which no panic may unwind through. It reports a failure by its number.
