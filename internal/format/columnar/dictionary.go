@@ -63,6 +63,14 @@ func (d *Dictionary) grow() {
 	}
 }
 
+// DictionaryTrial is how many values usually show whether a dictionary is worth filling.
+const DictionaryTrial = 4096
+
+// IsHopeless reports whether hardly any of the values that were added has come twice, once there are enough to tell.
+func (d *Dictionary) IsHopeless(added, enough int) bool {
+	return added >= enough && d.Len() > added*99/100
+}
+
 // Len returns the number of entries.
 func (d *Dictionary) Len() int { return max(0, len(d.ends)-1) }
 

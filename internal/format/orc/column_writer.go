@@ -3,6 +3,7 @@ package orc
 import (
 	"encoding/binary"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"hiveport/internal/column"
@@ -23,8 +24,20 @@ type columnWriter struct {
 	index                 []indexEntry
 	group, stripe, file   summary
 
+	distinct        columnar.Dictionary // the room for dictionary
 	dense           columnar.Dense
 	rows, childRows []int32
+}
+
+// idleColumns passes memory from one file to the next, so that thousands of partitions make little garbage.
+var idleColumns = sync.Pool{New: func() any { return new(columnWriter) }}
+
+func newColumnWriter(id int, t *column.Type, compress func(dst, src []byte) []byte) *columnWriter {
+	w := idleColumns.Get().(*columnWriter)
+	emptied := func(o output) output { return output{compress: compress, plain: o.plain[:0]} }
+	*w = columnWriter{id: id, of: t, present: emptied(w.present), data: emptied(w.data), second: emptied(w.second),
+		ints: w.ints[:0], secondInts: w.secondInts[:0], distinct: w.distinct, dense: w.dense}
+	return w
 }
 
 // indexEntry is where a row group starts in the streams, and its statistics.
@@ -111,6 +124,9 @@ func (w *columnWriter) addValues(v *column.Vector, shift int64) {
 	case w.dictionary != nil:
 		for _, value := range v.Bytes {
 			w.ints = append(w.ints, int64(w.dictionary.Add(value)))
+		}
+		if len(w.index) == 1 && w.dictionary.IsHopeless(len(w.ints), columnar.DictionaryTrial) {
+			w.dropDictionary()
 		}
 	default:
 		for _, value := range v.Bytes {

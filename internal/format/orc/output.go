@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"hiveport/internal/format/columnar"
 )
@@ -13,8 +14,7 @@ type output struct {
 	compress  func(dst, src []byte) []byte // nil without compression
 	plain     []byte                       // not yet in a chunk
 	chunks    [][]byte
-	size      int64 // of the chunks
-	scratch   []byte
+	size      int64  // of the chunks
 	packed    []byte // whole bytes of booleans that wait to be encoded
 	lastByte  byte   // and the booleans after those
 	lastCount int
@@ -34,7 +34,7 @@ func (o *output) seal(least int) {
 	rest := o.plain
 	for len(rest) >= least {
 		plain := rest[:min(len(rest), defaultChunkSize)]
-		chunk := slices.Clone(o.chunk(plain))
+		chunk := o.chunk(plain)
 		o.chunks, o.size, rest = append(o.chunks, chunk), o.size+int64(len(chunk)), rest[len(plain):]
 	}
 	if len(rest) < len(o.plain) {
@@ -42,18 +42,22 @@ func (o *output) seal(least int) {
 	}
 }
 
+var compressedChunks = sync.Pool{New: func() any { return new([]byte) }}
+
 func (o *output) chunk(plain []byte) []byte {
 	if o.compress == nil {
-		return plain
+		return slices.Clone(plain)
 	}
-	chunk := o.compress(append(o.scratch[:0], 0, 0, 0), plain)
+	scratch := compressedChunks.Get().(*[]byte)
+	defer compressedChunks.Put(scratch)
+	chunk := o.compress(append((*scratch)[:0], 0, 0, 0), plain)
 	header := (len(chunk) - chunkHeaderSize) << 1
 	if header >= len(plain)<<1 {
 		chunk, header = append(chunk[:chunkHeaderSize], plain...), len(plain)<<1|1
 	}
 	chunk[0], chunk[1], chunk[2] = byte(header), byte(header>>8), byte(header>>16)
-	o.scratch = chunk
-	return chunk
+	*scratch = chunk
+	return slices.Clone(chunk)
 }
 
 // finish returns the stream's chunks and their length, and empties it.

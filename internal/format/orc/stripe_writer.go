@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"hiveport/internal/column"
-	"hiveport/internal/format/columnar"
 	"hiveport/internal/format/proto"
 )
 
@@ -14,7 +13,8 @@ const maxDistinctShare = 0.8
 func (w *columnWriter) startStripe() {
 	w.index, w.stripe, w.dictionary = w.index[:0], summary{}, nil
 	if w.of.Kind.IsText() {
-		w.dictionary = new(columnar.Dictionary)
+		w.dictionary = &w.distinct
+		w.dictionary.Reset()
 	}
 }
 

@@ -57,8 +57,7 @@ func (w *writer) addColumn(t *column.Type) (*columnWriter, error) {
 	if !slices.Contains(kinds[:], t.Kind) {
 		return nil, fault.Query.Errorf("ORC cannot hold the type %s: cast it to another", t)
 	}
-	empty := output{compress: compressions[w.compression].compress}
-	c := &columnWriter{id: len(w.columns), of: t, present: empty, data: empty, second: empty}
+	c := newColumnWriter(len(w.columns), t, compressions[w.compression].compress)
 	w.columns = append(w.columns, c)
 	for _, field := range t.Fields {
 		child, err := w.addColumn(field.Type)
@@ -179,6 +178,9 @@ func (w *writer) Close() error {
 	foot = foot.WithInt(footRows, w.fileRows)
 	w.each(func(c *columnWriter) { foot = foot.With(footStatistics, c.file.encode(c.of)) })
 	foot = foot.WithInt(footStride, rowsPerGroup).WithInt(footCalendar, prolepticCalendar)
+
+	w.each(func(c *columnWriter) { idleColumns.Put(c) })
+	w.columns = nil
 
 	statisticsLength := w.putMessage(w.statistics)
 	post := proto.Message(nil).WithInt(postFooterLength, w.putMessage(foot)).WithInt(postCodec, int64(w.compression)).

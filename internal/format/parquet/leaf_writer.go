@@ -98,7 +98,7 @@ func (w *leafWriter) addRows(v *column.Vector, entries []entry) error {
 		}
 		w.plainSize += len(w.body)
 	}
-	if w.isIndexed && len(w.indexes) >= w.dictionaryTrial() && w.dictionary.Len() > len(w.indexes)*99/100 {
+	if w.isIndexed && w.dictionary.IsHopeless(len(w.indexes), w.dictionaryTrial()) {
 		w.dropUselessDictionary()
 	}
 	if len(w.definitions) >= pageEntries || len(w.plain) >= w.pageBytes() || w.isIndexed && w.dictionarySize() > dictionaryBytes {

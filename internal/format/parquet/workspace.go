@@ -55,4 +55,4 @@ func (w *workspace) release() {
 func (w *workspace) pageBytes() int { return min(max(16<<20/len(w.leaves), 32<<10), 512<<10) }
 
 // dictionaryTrial is after how many values a dictionary without repeats is given up.
-func (w *workspace) dictionaryTrial() int { return min(w.pageBytes()/32, 4096) }
+func (w *workspace) dictionaryTrial() int { return min(w.pageBytes()/32, columnar.DictionaryTrial) }
