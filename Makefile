@@ -1,7 +1,7 @@
 LINT_VERSION := v2.15.0
 LINT := bin/golangci-lint-$(LINT_VERSION)
 
-.PHONY: build static dist demo test race fuzz lint bench
+.PHONY: build static dist demo test servers race fuzz lint bench
 
 build:
 	go build -buildvcs=$(VCS) -o bin/hiveport ./cmd/hiveport
@@ -24,8 +24,11 @@ demo: build
 
 # test/run installs what is missing, such as the C++ compiler. One package at a time: several share one Hive.
 test:
-	test/run $(MAKE) lint
+	test/run $(MAKE) -j 2 lint servers
 	test/run go test -p 1 -count 1 -timeout 60m ./...
+
+servers:
+	test/servers/fetch
 
 # GOFLAGS also reaches the binary that the tests build.
 race:
