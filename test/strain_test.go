@@ -1,6 +1,8 @@
 package test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"fmt"
 	"os"
 	"os/exec"
@@ -56,4 +58,20 @@ func TestOutputThatCannotBeWrittenFailsTheStatement(t *testing.T) {
 		}
 	}
 	wantSame(t, "the tables", h.SQL("show tables"), "")
+}
+
+func TestRowsOfOneLargeFileAreSpilledToo(t *testing.T) {
+	h := harness.New(t)
+	var rows strings.Builder
+	for i := range 400_000 {
+		fmt.Fprintf(&rows, "a name that is long enough to fill the memory soon %d\n", i)
+	}
+	var packed bytes.Buffer
+	packer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	_, _ = packer.Write([]byte(rows.String()))
+	servers.Must(t, packer.Close())
+	h.Write("t/large.gz", packed.String())
+	h.Write("t/small", "b\n")
+	wantSame(t, "the count", h.MustRun("--memory-limit", "30MB", "--threads", "4", "-e",
+		"create external table t (s string) location 't'; select count(*) from (select distinct s from t) d").Stdout, "400001\n")
 }

@@ -32,6 +32,7 @@ type Engine struct {
 	threads    int             // zero for one on each core
 	registered map[string]bool // the names of Go functions that DuckDB knows
 	running    atomic.Pointer[run]
+	acted      atomic.Bool // the latest query has handed over rows, or called a volatile function
 	standIns   atomic.Bool // some string inside may hold stand-ins for stray bytes
 }
 
@@ -99,6 +100,7 @@ func (e *Engine) Stream(ctx context.Context, query *plan.Query, consume func(*co
 				return nil
 			}
 			e.readChunk(chunk, 0, batch)
+			e.acted.Store(true)
 			err := consume(batch)
 			duckdb.DestroyDataChunk(&chunk)
 			if err != nil {
@@ -140,17 +142,9 @@ func (e *Engine) Store(ctx context.Context, table string, query *plan.Query) err
 
 // StoreInOrder is Store on one thread, so that the query's functions see the rows in the order in which Stream gives them.
 func (e *Engine) StoreInOrder(ctx context.Context, table string, query *plan.Query) error {
-	restore := "RESET threads"
-	if e.threads > 0 {
-		restore = fmt.Sprint("SET threads = ", e.threads)
-	}
 	ordered := *query
 	ordered.Ordered = true
-	err := e.execute(ctx, &plan.Query{SQL: "SET threads = 1"}, anyOrder, skipRows)
-	if err == nil {
-		err = e.Store(ctx, table, &ordered)
-	}
-	return errors.Join(err, e.execute(context.WithoutCancel(ctx), &plan.Query{SQL: restore}, anyOrder, skipRows))
+	return e.onOneThread(ctx, func() error { return e.Store(ctx, table, &ordered) })
 }
 
 // Drop forgets a stored table, if there is one.

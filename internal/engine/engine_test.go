@@ -195,6 +195,26 @@ func TestRunningOutOfRoomToSpillNamesTheDisk(t *testing.T) {
 	}
 }
 
+func TestAQueryThatHasActedDoesNotRunAgain(t *testing.T) {
+	e, _ := open(t, 30<<20)
+	var firstRows atomic.Int64
+	effect := plan.NewFunc([]*column.Type{text}, text, func(args *column.Batch, result *column.Vector) error {
+		if string(args.Vectors[0].Bytes[0]) == label(0) {
+			firstRows.Add(1)
+		}
+		column.Cast(result, args.Vectors[0])
+		return nil
+	})
+	effect.Volatile = true
+	source := &numbered{parts: 20}
+	query := over(source, "SELECT len(list("+effect.SQL("c1")+")) FROM $scan", bigint)
+	query.Funcs, query.Scans[0].Source = []*plan.Func{effect}, plan.FirstRows{Source: source, Count: int(source.EstimatedRows())}
+	err := e.Stream(t.Context(), query, func(*column.Batch) error { return nil })
+	if !strings.Contains(fmt.Sprint(err), "ran out of memory") || firstRows.Load() != 1 {
+		t.Errorf("%v, after %d runs", err, firstRows.Load())
+	}
+}
+
 func TestStrayBytesSurviveStringFunctionsAndLiterals(t *testing.T) {
 	e, _ := open(t, 0)
 	batch := column.NewBatch([]*column.Type{text})

@@ -62,6 +62,9 @@ func callFunction(info duckdb.FunctionInfo, args duckdb.DataChunk, result duckdb
 		if f == nil {
 			return errors.New("internal error: a function is missing from the plan")
 		}
+		if f.Volatile {
+			e.acted.Store(true)
+		}
 		c, reused := f.calls.Get().(*call)
 		if !reused {
 			c = &call{column.NewBatch(f.Args), column.NewVector(f.Result), vectorWriter{standIns: &e.standIns}}

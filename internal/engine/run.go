@@ -34,7 +34,32 @@ type run struct {
 	failures []error // DuckDB carries only their text
 }
 
+var errOutOfMemory = errors.New("the query ran out of memory")
+
+// execute tries again on one thread if memory runs out before the query has had any effect. On several, a sort or
+// a grouping may fail to spill when most of its rows come from one part, such as a large gzip file or row group.
 func (e *Engine) execute(ctx context.Context, query *plan.Query, rows order, fetch func(*duckdb.Result) error) error {
+	attempt := func() error { return e.attempt(ctx, query, rows, fetch) }
+	e.acted.Store(false)
+	if err := attempt(); !errors.Is(err, errOutOfMemory) || e.acted.Load() || e.threads == 1 {
+		return err
+	}
+	return e.onOneThread(ctx, attempt)
+}
+
+func (e *Engine) onOneThread(ctx context.Context, work func() error) error {
+	restore := "RESET threads"
+	if e.threads > 0 {
+		restore = fmt.Sprint("SET threads = ", e.threads)
+	}
+	err := e.attempt(ctx, &plan.Query{SQL: "SET threads = 1"}, anyOrder, skipRows)
+	if err == nil {
+		err = work()
+	}
+	return errors.Join(err, e.attempt(context.WithoutCancel(ctx), &plan.Query{SQL: restore}, anyOrder, skipRows))
+}
+
+func (e *Engine) attempt(ctx context.Context, query *plan.Query, rows order, fetch func(*duckdb.Result) error) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	r, err := e.prepareRun(ctx, query)
@@ -174,7 +199,7 @@ func (r *run) explain(message string) error {
 		if strings.HasPrefix(cause, "failed to offload") { // DuckDB keeps to 90% of the disk's free space
 			return errors.New("the query has no room left to spill to: free space on the disk of the home folder, or raise --memory-limit")
 		}
-		return fmt.Errorf("the query ran out of memory (%s): raise --memory-limit or lower --threads", cause)
+		return fmt.Errorf("%w (%s): raise --memory-limit or lower --threads", errOutOfMemory, cause)
 	case "Invalid Input", "Conversion", "Out of Range":
 		return errors.New("the query failed: " + cause)
 	case "Binder", "Parser", "Catalog", "Not implemented":
