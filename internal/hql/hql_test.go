@@ -1,6 +1,7 @@
 package hql
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -335,5 +337,18 @@ func TestFunctionReferenceIsCurrent(t *testing.T) {
 	}
 	if err != nil {
 		t.Fatalf("%s: %v", path, err)
+	}
+}
+
+func TestAFunctionStopsWithinItsBatch(t *testing.T) {
+	statement, _ := syntax.Parse(syntax.Source{Text: "select levenshtein(s, 'b') from (select 'a' s) t"})
+	stopped := new(atomic.Bool)
+	query, err := Compile(statement.(*syntax.Query), Env{Session: funcs.Session{Stopped: stopped}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	stopped.Store(true)
+	if err := openEngine(t).Stream(t.Context(), query, func(*column.Batch) error { return nil }); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"hiveport/internal/catalog"
@@ -17,8 +18,10 @@ func (s *Session) compile(ctx context.Context, query *syntax.Query) (*plan.Query
 }
 
 func (s *Session) compileEnv(ctx context.Context) hql.Env {
+	stopped := new(atomic.Bool)
+	context.AfterFunc(ctx, func() { stopped.Store(true) })
 	return hql.Env{
-		Session: funcs.Session{Database: s.database, User: userName, Settings: s.settings, Zone: s.zone(), Now: time.Now()},
+		Session: funcs.Session{Database: s.database, User: userName, Settings: s.settings, Zone: s.zone(), Now: time.Now(), Stopped: stopped},
 		Macros:  s.macros,
 		Alias:   func(name syntax.TableName) (string, error) { return s.alias(ctx, name) },
 		Table: func(name syntax.TableName) (*catalog.Table, error) {

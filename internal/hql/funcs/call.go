@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"hiveport/internal/column"
@@ -18,7 +19,8 @@ type Session struct {
 	User     func() string
 	Settings map[string]string
 	Zone     *time.Location
-	Now      time.Time // when the statement began
+	Now      time.Time    // when the statement began
+	Stopped  *atomic.Bool // if not nil, set once the statement is given up; a batch of slow rows may take hours
 }
 
 // Enabled reads a setting that is true or false.

@@ -1,6 +1,7 @@
 package funcs
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -127,7 +128,7 @@ func kept[T any](r *row) *T {
 // rowwise returns the call as a Go function that sees every row.
 func (c *Call) rowwise(result *column.Type, eval func(*row)) *tree.Expr {
 	return c.vectorised(result, func(out *column.Vector, args []*column.Vector, rows int) error {
-		return eachRow(out, args, make([]bool, rows), eval)
+		return c.eachRow(out, args, make([]bool, rows), eval)
 	})
 }
 
@@ -136,7 +137,7 @@ func (c *Call) strict(result *column.Type, eval func(*row)) *tree.Expr {
 	return c.vectorised(result, func(out *column.Vector, args []*column.Vector, rows int) error {
 		skipped := make([]bool, rows)
 		markNulls(skipped, args)
-		return eachRow(out, args, skipped, eval)
+		return c.eachRow(out, args, skipped, eval)
 	})
 }
 
@@ -155,9 +156,12 @@ func markNulls(marks []bool, args []*column.Vector) {
 	}
 }
 
-func eachRow(out *column.Vector, args []*column.Vector, skipped []bool, eval func(*row)) error {
-	r := &row{Vector: out, args: args}
+func (c *Call) eachRow(out *column.Vector, args []*column.Vector, skipped []bool, eval func(*row)) error {
+	r, stopped := &row{Vector: out, args: args}, c.Stopped
 	for at, skip := range skipped {
+		if stopped != nil && stopped.Load() {
+			return context.Canceled
+		}
 		if r.at = at; !skip {
 			if eval(r); r.err != nil {
 				return r.err
@@ -177,7 +181,7 @@ func (c *Call) volatile(result *column.Type, eval func(*row)) *tree.Expr {
 		types[i], marks[i] = arg.Type, placeholder(i)
 	}
 	f := plan.NewFunc(types, result, func(batch *column.Batch, out *column.Vector) error {
-		return eachRow(out, batch.Vectors, make([]bool, batch.Rows), eval)
+		return c.eachRow(out, batch.Vectors, make([]bool, batch.Rows), eval)
 	})
 	f.Volatile = true
 	return &tree.Expr{Type: result, Op: c.name, Args: c.Args, SQL: f.SQL(marks...), Func: f, Volatile: true}
