@@ -57,6 +57,9 @@ func ForFile(name string) (*Codec, error) {
 	if extension == ".lzo" || extension == ".lzo_deflate" {
 		return nil, errors.New("LZO text is not supported: compress the file with gzip or zstd instead")
 	}
+	if extension == ".bz2" { // inside a SequenceFile its streams are too short to share out
+		return &Codec{Extension: extension, NewReader: newParallelBzip2Reader}, nil
+	}
 	for i := range codecs {
 		if codecs[i].Extension == extension {
 			return &codecs[i], nil
