@@ -67,10 +67,14 @@ func (s *Session) Load(ctx context.Context, l *Load) error {
 	}
 	done, err := tables.Load(ctx, &l.Order, inputs, tolerance{job})
 	report, endErr := job.End(ctx, err)
-	if err == nil {
-		s.reportLoad(done, cmp.Or(report, &push.Report{}), started)
+	if err != nil {
+		return errors.Join(err, endErr)
 	}
-	return errors.Join(err, endErr)
+	// The rows and the rejects are stored, so a failure now would only have them loaded twice.
+	if s.reportLoad(done, cmp.Or(report, &push.Report{}), started); endErr != nil {
+		s.warnf("The rows are loaded, but the job's end was not recorded: %v. See hiveport jobs rejects last", endErr)
+	}
+	return nil
 }
 
 func (s *Session) completeOrder(l *Load) error {
