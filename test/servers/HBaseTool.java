@@ -19,29 +19,44 @@ import org.apache.hadoop.io.*;
 
 /**
  * Judges tables and files with HBase's own code. It runs the command in its arguments or, with none, a command for
- * each line of input (words between tabs), ending each answer with a line "." or "! error". Bytes are written as \xFF.
+ * each line of input (a number and the words, between tabs), side by side. Each answer is a line with that number, the
+ * output, and a line "." or "! error". Bytes are written as \xFF.
  */
 public class HBaseTool {
-  static final PrintStream out = new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
+  static final PrintStream stdout = new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
+  static final ThreadLocal<OutputStream> answer = ThreadLocal.withInitial(() -> stdout);
+  static final PrintStream out = new PrintStream(new OutputStream() {
+    public void write(int b) throws IOException { answer.get().write(b); }
+    public void write(byte[] b, int start, int length) throws IOException { answer.get().write(b, start, length); }
+  });
   static final Configuration conf = HBaseConfiguration.create();
   static Connection connection;
-  static Admin admin;
 
   public static void main(String[] args) throws Exception {
+    System.setOut(System.err); // stray output would pass for an answer
     connection = ConnectionFactory.createConnection(conf);
-    admin = connection.getAdmin();
     if (args.length > 0) run(Arrays.asList(args));
     BufferedReader in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-    for (String line; args.length == 0 && (line = in.readLine()) != null; out.flush()) {
-      try {
-        run(Arrays.asList(line.split("\t")));
-        out.println(".");
-      } catch (Exception | AssertionError e) {
-        out.println("! " + e.toString().replace('\n', ' '));
-      }
+    for (String line; args.length == 0 && (line = in.readLine()) != null; ) {
+      List<String> words = Arrays.asList(line.split("\t"));
+      new Thread(() -> serve(words.get(0), words.subList(1, words.size()))).start();
     }
-    out.flush();
+    stdout.flush();
     System.exit(0);
+  }
+
+  static void serve(String number, List<String> words) {
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    answer.set(text);
+    out.println(number);
+    try {
+      run(words);
+      out.println(".");
+    } catch (Throwable e) {
+      out.println("! " + e.toString().replace('\n', ' '));
+    }
+    stdout.write(text.toByteArray(), 0, text.size()); // in one piece
+    stdout.flush();
   }
 
   static void run(List<String> words) throws Exception {
@@ -52,6 +67,7 @@ public class HBaseTool {
 
   static void onTable(String command, TableName name, List<String> args) throws Exception {
     Table table = connection.getTable(name);
+    Admin admin = connection.getAdmin();
     switch (command) {
       case "create" -> create(name, args); // FAMILY[,KEY=VALUE...]... [--split ROW...]
       case "describe" -> out.println(admin.getDescriptor(name));
@@ -134,7 +150,7 @@ public class HBaseTool {
       table.setColumnFamily(family.build());
     }
     byte[][] rows = args.stream().skip(split + 1).map(HBaseTool::bytes).toArray(byte[][]::new);
-    admin.createTable(table.build(), rows.length == 0 ? null : rows);
+    connection.getAdmin().createTable(table.build(), rows.length == 0 ? null : rows);
   }
 
   static List<Path> storeFiles(TableName name) throws IOException {

@@ -20,7 +20,8 @@ type HBase struct {
 	settings []string // of the scripts
 	mu       sync.Mutex
 	in       io.Writer
-	out      *bufio.Reader
+	calls    int
+	waiting  map[string]chan<- string // for answers, by the numbers of their calls; nil once the tool has ended
 }
 
 // StartHBase starts the cluster unless it is running. The tool's JVM ends with this process.
@@ -59,7 +60,8 @@ func startHBase(offset int, settings ...string) (h *HBase, err error) {
 	if err != nil {
 		return nil, err
 	}
-	h.out = bufio.NewReader(out)
+	h.waiting = map[string]chan<- string{}
+	go h.deliver(bufio.NewReader(out))
 	return h, tool.Start()
 }
 
@@ -84,26 +86,46 @@ func NewHBase(t testing.TB) *HBase {
 	return h
 }
 
-// Tool runs a command of HBaseTool.java and returns what it printed.
+// Tool runs a command of HBaseTool.java and returns what it printed. Several may run at once.
 func (h *HBase) Tool(words ...string) (string, error) {
+	answers := make(chan string, 1)
 	h.mu.Lock()
-	defer h.mu.Unlock()
-	if _, err := fmt.Fprintln(h.in, strings.Join(words, "\t")); err != nil {
-		return "", err
+	if h.calls++; h.waiting == nil {
+		close(answers)
+	} else {
+		h.waiting[fmt.Sprint(h.calls)] = answers
+		_, _ = fmt.Fprintf(h.in, "%d\t%s\n", h.calls, strings.Join(words, "\t")) // deliver notices if it has ended
 	}
+	h.mu.Unlock()
+	answer, answered := <-answers
+	end := strings.LastIndexByte(strings.TrimSuffix(answer, "\n"), '\n') + 1
+	if !answered {
+		return "", fmt.Errorf("%s: the tool has ended", words)
+	} else if problem, failed := strings.CutPrefix(answer[end:], "! "); failed {
+		return "", fmt.Errorf("%s: %s", words, problem)
+	}
+	return answer[:end], nil
+}
+
+// deliver hands each of the tool's answers, with its last line, to the call that waits for it.
+func (h *HBase) deliver(out *bufio.Reader) {
 	var answer strings.Builder
-	for {
-		switch line, err := h.out.ReadString('\n'); {
-		case err != nil:
-			return "", fmt.Errorf("%s: the tool has ended: %w", words, err)
-		case line == ".\n":
-			return answer.String(), nil
-		case strings.HasPrefix(line, "! "):
-			return "", fmt.Errorf("%s: %s", words, line[2:])
-		default:
-			answer.WriteString(line)
+	for line, err := out.ReadString('\n'); err == nil; line, err = out.ReadString('\n') {
+		if answer.WriteString(line); line == ".\n" || strings.HasPrefix(line, "! ") {
+			number, rest, _ := strings.Cut(answer.String(), "\n")
+			h.mu.Lock()
+			h.waiting[number] <- rest
+			delete(h.waiting, number)
+			h.mu.Unlock()
+			answer.Reset()
 		}
 	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, answers := range h.waiting {
+		close(answers)
+	}
+	h.waiting = nil
 }
 
 // Must is Tool that fails the test on an error.
