@@ -15,6 +15,7 @@ import (
 )
 
 func TestAltersAtOnceAllTakeEffect(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	h.SQL("create table t (a0 int, b0 int, c0 int, d0 int)")
 	var runs []*exec.Cmd
@@ -35,6 +36,7 @@ func TestAltersAtOnceAllTakeEffect(t *testing.T) {
 }
 
 func TestOutputThatCannotBeWrittenFailsTheStatement(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
 	servers.Must(t, err)
@@ -61,6 +63,7 @@ func TestOutputThatCannotBeWrittenFailsTheStatement(t *testing.T) {
 }
 
 func TestRowsOfOneLargeFileAreSpilledToo(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	var rows strings.Builder
 	for i := range 400_000 {

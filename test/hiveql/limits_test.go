@@ -22,6 +22,7 @@ func nest(n int, text, core string) string {
 }
 
 func TestEachLimitLetsThroughWhatIsWithinIt(t *testing.T) {
+	t.Parallel()
 	ours := hiveport(t)
 	const twice = "create temporary macro twice(a int) a + a; "
 	for _, limit := range []struct {
@@ -72,6 +73,7 @@ func TestEachLimitLetsThroughWhatIsWithinIt(t *testing.T) {
 
 // Long lists take other roads than short ones, whose answers are checked against Hive's.
 func TestLongListsAnswerAsShortOnesDo(t *testing.T) {
+	t.Parallel()
 	ours := hiveport(t)
 	for script, filler := range map[string]string{
 		"select i in (3, -1 @), i in (3, null @), 3 in (3 @), de in (1.5, 2 @), sn in (1L, 100L @) from edge":   ", 777",

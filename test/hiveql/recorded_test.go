@@ -99,6 +99,7 @@ func replayQueries(t *testing.T, path string) {
 		}
 		write(t, path, strings.Join(cases, "\n\n")+"\n")
 	}
+	t.Parallel()
 	ours := hiveport(t)
 	for _, text := range cases {
 		script, want, _ := strings.Cut(text, divider)

@@ -225,7 +225,8 @@ func in(c *Call) *tree.Expr {
 // inList tests values of one type. A long list of constants stays in Go, since DuckDB is slow to plan it.
 func inList(c *Call) *tree.Expr {
 	const long = 1000
-	if len(c.Args) <= 1+long || isFloat(c.kind(0)) || slices.ContainsFunc(c.Args[1:], func(e *tree.Expr) bool { return e.Value == nil }) {
+	toldByText := !isFloat(c.kind(0)) && c.kind(0) != column.TimestampLocalTZ
+	if len(c.Args) <= 1+long || !toldByText || slices.ContainsFunc(c.Args[1:], func(e *tree.Expr) bool { return e.Value == nil }) {
 		return c.sql(booleanType, "$1 IN ("+c.placeholders(1, ", ")+")")
 	}
 	key := func(dst []byte, v *column.Vector, at int) []byte {
