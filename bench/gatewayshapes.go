@@ -25,7 +25,7 @@ func gatewayShapes(b *bench) error {
 	own := *b
 	own.folder = filepath.Join(b.folder, "shape")
 	post := func(s shape, partitions int) error {
-		return errors.Join(os.Mkdir(own.folder, 0o777), shapeBench{&own, duckDB}.post(s, partitions), os.RemoveAll(own.folder))
+		return errors.Join(os.Mkdir(own.folder, 0o777), shapeBench{bench: &own, duckDB: duckDB}.post(s, partitions), os.RemoveAll(own.folder))
 	}
 	for _, s := range shapes {
 		err = errors.Join(err, post(s, 0))
