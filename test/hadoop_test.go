@@ -55,6 +55,7 @@ func runWarehouseScript(t *testing.T, h *harness.Hiveport, root string, flags ..
 }
 
 func TestStatementsAndFormatsOnEachStorage(t *testing.T) {
+	t.Parallel()
 	for _, server := range []string{servers.HDFS, servers.WebHDFS, servers.HttpFS} {
 		t.Run(server, func(t *testing.T) {
 			t.Parallel()
@@ -261,6 +262,7 @@ func TestViaDialsOnlyTheGateway(t *testing.T) {
 }
 
 func TestWrongClusterSettings(t *testing.T) {
+	t.Parallel()
 	h, closed := harness.New(t), "127.0.0.1:"+servers.FreePort()
 	h.Fails(2, "write thrift://HOST:9083", "--metastore", "http://"+closed, "-e", "show tables")
 	h.Fails(2, "write webhdfs://HOST:PORT", "--hdfs-via", "hdfs://"+closed, "-e", "show tables")
@@ -276,6 +278,7 @@ func TestWrongClusterSettings(t *testing.T) {
 }
 
 func TestViews(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	wantSame(t, "the rows", h.SQL(`create database shop; use shop; create table t (id int) partitioned by (p int);
 		insert into t partition (p) values (1, 1), (2, 2);

@@ -21,6 +21,7 @@ func filesOf(t *testing.T, h *harness.Hiveport, table string) []string {
 }
 
 func TestLoadCreatesATableAndReadsItsOwnFormatsBack(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	const row = "007\t12.50\t2024-03-01 10:00:00.123456789\t[{\"a\":1,\"b\":\"x\"}]\t{\"k 1\":true}\n"
 	cmd := h.Command("load", "first", "--create", "parquet")
@@ -41,6 +42,7 @@ func TestLoadCreatesATableAndReadsItsOwnFormatsBack(t *testing.T) {
 }
 
 func TestLoadIsAllOrNothing(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	h.SQL("create table t (id int, v string) partitioned by (p string); insert into t partition (p='a') values (0, 'old')")
 	good, bad := h.Write("good.tsv", "V\tid\tp\nnew\t1\ta\n"), h.Write("bad.csv", "id,v,p\n2,fine,b\nx,no,b\n4,\"two\nlines\",c\n")
@@ -63,6 +65,7 @@ func TestLoadIsAllOrNothing(t *testing.T) {
 }
 
 func TestLoadSortsMoreRowsThanItHoldsIntoOneFileForEachPartition(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	h.SQL("create table t (id int, pad string, d decimal(38,2), f double, at timestamp, m map<string,array<struct<a:int>>>, " +
 		"u uniontype<int,string>) partitioned by (p int) stored as orc tblproperties ('orc.compress'='NONE')")
@@ -85,6 +88,7 @@ func TestLoadSortsMoreRowsThanItHoldsIntoOneFileForEachPartition(t *testing.T) {
 }
 
 func TestConcatenateKeepsLinesAsTheyAre(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	h.Write("rows/a", "header\n1,extra\nnot a number")
 	h.Write("rows/b.gz", zipped("header\r\n3\r\n"))
@@ -97,6 +101,7 @@ func TestConcatenateKeepsLinesAsTheyAre(t *testing.T) {
 }
 
 func TestConcatenateRefusesToNarrowAColumn(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	const others = "t tinyint, v varchar(2), c char(2), b binary, ts timestamp, m map<string,array<date>>, "
 	for _, format := range []string{"parquet", "orc"} {
@@ -119,6 +124,7 @@ func TestConcatenateRefusesToNarrowAColumn(t *testing.T) {
 }
 
 func TestConcatenateKeepsTextThatAShortenedColumnHides(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	h.SQL("create table t (v string, a array<string>) stored as parquet location '" + h.Folder + "/t';" +
 		strings.Repeat("insert into t select 'whole', array('entire');", 2) +
@@ -130,6 +136,7 @@ func TestConcatenateKeepsTextThatAShortenedColumnHides(t *testing.T) {
 }
 
 func TestConcatenateRefusesToLoseAColumn(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	for _, format := range []string{"parquet", "orc"} {
 		name := "in_" + format
@@ -144,6 +151,7 @@ func TestConcatenateRefusesToLoseAColumn(t *testing.T) {
 }
 
 func TestANewTableTakesNoFilesThatLieInItsFolder(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	h.SQL("create external table t (v int) partitioned by (p int); insert into t partition (p=1) values (1); drop table t")
 	rows := h.Write("rows.csv", "v\n2\n")
@@ -154,6 +162,7 @@ func TestANewTableTakesNoFilesThatLieInItsFolder(t *testing.T) {
 }
 
 func TestLoadsAtOnceCreateOneTable(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	var loads sync.WaitGroup
 	for i := range 6 {
@@ -165,6 +174,7 @@ func TestLoadsAtOnceCreateOneTable(t *testing.T) {
 }
 
 func TestLoadNamesThePartOfANestedValueThatTextCannotHold(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	h.SQL("create table t (a int, ab struct<x:int,y:map<string,array<string>>>)")
 	h.Fails(1, `row 1, line 1, column ab.y["k]: "][1]: the value "b\nc" holds`, "load", h.Write("t.json", `{"ab":{"y":{"k]: ":["a","b\nc"]}}}`), "t")

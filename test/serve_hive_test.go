@@ -1,7 +1,6 @@
 package test
 
 import (
-	"crypto/rand"
 	"fmt"
 	"strings"
 	"testing"
@@ -13,14 +12,11 @@ import (
 
 // onRemoteWarehouse returns a hiveport that uses the real metastore and reaches HDFS through HttpFS, and a database there.
 func onRemoteWarehouse(t *testing.T) (h *harness.Hiveport, hive *servers.Hive, database string) {
-	hive, database = servers.NewHive(t), "ingest_"+strings.ToLower(rand.Text()[:8])
-	if _, err := servers.Script("hadoop", "up"); err != nil {
-		t.Fatal(err)
-	}
-	hive.MustRun(t, fmt.Sprintf("create database %s location 'hdfs://127.0.0.1:8020/tmp/%[1]s';\nuse %[1]s", database))
+	hive, database = servers.NewHive(t), servers.UniqueName()
+	hive.MustRun(t, fmt.Sprintf("create database %s location '%s';\nuse %[1]s", database, servers.HDFS+servers.NewHDFSFolder(t)))
 	t.Cleanup(func() { hive.MustRun(t, "drop database "+database+" cascade") })
 	h = harness.New(t)
-	h.Env = []string{"HIVEPORT_METASTORE=thrift://127.0.0.1:9083", "HIVEPORT_HDFS_VIA=webhdfs://127.0.0.1:14000"}
+	h.Env = []string{"HIVEPORT_METASTORE=" + servers.Metastore, "HIVEPORT_HDFS_VIA=" + servers.HttpFS}
 	return h, hive, database
 }
 

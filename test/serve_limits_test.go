@@ -61,6 +61,7 @@ func (g *gateway) awaitReserved(least float64) {
 }
 
 func TestServeRefusesWhatItHasNoRoomFor(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	h.SQL("create table t (v string, w string)")
 	g := serve(t, h, "--memory-limit", "16MiB", "--max-body", "10MB")
@@ -80,6 +81,7 @@ func TestServeRefusesWhatItHasNoRoomFor(t *testing.T) {
 }
 
 func TestServeHangsUpOnAStalledClient(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	g := startGateway(t, h, "--client-timeout", "1s")
 	silent, err := net.Dial("tcp", g.Address)
@@ -88,12 +90,18 @@ func TestServeHangsUpOnAStalledClient(t *testing.T) {
 	}
 	defer silent.Close()
 	wantStatus(t, beginPost(t, g.Address, 100, "v\n1"), 408)
+	dribbling := beginPost(t, g.Address, 1_000_000, "v\n1")
+	for err == nil { // until it is hung up on
+		_, err = dribbling.Write([]byte("\n"))
+		time.Sleep(20 * time.Millisecond)
+	}
 	if _, err := silent.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
 		t.Errorf("a connection without a request gave %v", err)
 	}
 }
 
 func TestServeFinishesARequestUnderWayOnSIGTERM(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	h.SQL("create table t (v int)")
 	g := serve(t, h)
@@ -113,6 +121,7 @@ func TestServeFinishesARequestUnderWayOnSIGTERM(t *testing.T) {
 }
 
 func TestServeMakesAPrivateTokenAndSpeaksTLS(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	model := httptest.NewTLSServer(nil) // for its certificate, and a client that trusts it
 	defer model.Close()
@@ -171,6 +180,7 @@ func awaitAnswers(t *testing.T, g *clients.Gateway, count int) {
 }
 
 func TestServeLosesAndRepeatsNothingWhenKilledOrConcatenated(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	h.SQL("create table t (" + clients.Columns + ") partitioned by (ds string) stored as parquet")
 	g := startGateway(t, h)

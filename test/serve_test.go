@@ -25,6 +25,7 @@ func zipped(text string) string {
 }
 
 func TestServeTakesEveryShape(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	g := serve(t, h)
 	g.post("parts", partsEnvelope, 404, "does not exist")
@@ -52,6 +53,7 @@ func TestServeTakesEveryShape(t *testing.T) {
 }
 
 func TestServeWritesNothingOfABadRequest(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	h.SQL("create table t (id int, v string) partitioned by (n int) row format delimited fields terminated by '|';" +
 		"create table bucketed (id int) clustered by (id) into 2 buckets")
@@ -81,6 +83,7 @@ func TestServeWritesNothingOfABadRequest(t *testing.T) {
 }
 
 func TestServeOverwritesOnlyWhatIsNamed(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	g := serve(t, h)
 	g.post("t?create=text&delimiter=,&partition=p", "v,p\n1,a\n2,b\n3,c", 200, "")
@@ -96,6 +99,7 @@ func TestServeOverwritesOnlyWhatIsNamed(t *testing.T) {
 }
 
 func TestServeFollowsChangesToATable(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	g := serve(t, h)
 	g.post("t?create=parquet", "a\n1", 200, "")
@@ -108,6 +112,7 @@ func TestServeFollowsChangesToATable(t *testing.T) {
 }
 
 func TestServeKeepsKeysForATokenAndATable(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	tokens := h.Write("tokens.toml", "[[token]]\nname = 'site'\nsecret = 'site-secret'\ntables = ['default.a*']\nappend_only = true\n")
 	h.Fails(2, "chmod 600", "serve", "--listen", "127.0.0.1:0", "--tokens", tokens)
@@ -140,6 +145,7 @@ func TestServeKeepsKeysForATokenAndATable(t *testing.T) {
 }
 
 func TestServeStaysInsideTheTablesFolder(t *testing.T) {
+	t.Parallel()
 	h := harness.New(t)
 	g := serve(t, h)
 	g.post("..%2Fout?create=text", "v\n1", 400, "cannot name")

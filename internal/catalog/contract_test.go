@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -36,20 +37,22 @@ func TestEmbedded(t *testing.T) {
 	checkContract(t, c)
 }
 
-func TestMetastore4(t *testing.T) {
-	servers.NewHive(t)
-	checkContract(t, openMetastore(t, servers.Metastore, hadoop.Site{}))
-}
-
-func TestOlderMetastores(t *testing.T) {
+// All start at once, which t.Parallel would not allow: each spends most of its time starting, on one core.
+func TestEachMetastore(t *testing.T) {
 	servers.NeedsJVM(t)
+	var all sync.WaitGroup
+	defer all.Wait()
+	run := func(release string, test func(*testing.T)) { all.Go(func() { t.Run(release, test) }) }
+	run("4.0.1", func(t *testing.T) {
+		servers.NewHive(t)
+		checkContract(t, openMetastore(t, servers.Metastore, hadoop.Site{}))
+	})
 	for release, site := range map[string]hadoop.Site{
 		"2.1.1": {},
 		"2.3.9": {"hive.metastore.thrift.framed.transport.enabled": "true"},
 		"3.1.3": {"hive.metastore.thrift.compact.protocol.enabled": "true"},
 	} {
-		t.Run(release, func(t *testing.T) {
-			t.Parallel()
+		run(release, func(t *testing.T) {
 			port := servers.FreePort()
 			args := []string{"up", release, port}
 			for key, value := range site {
