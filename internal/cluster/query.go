@@ -44,8 +44,10 @@ func (q *Query) store(ctx context.Context) (*files, error) {
 	into := "INSERT OVERWRITE DIRECTORY " + quoted(folder.String())
 	zone := ""
 	if s.isSpark {
-		st.text = fmt.Sprintf("%s USING parquet OPTIONS ('compression' 'snappy', 'parquet.block.size' '%d', "+
-			"'parquet.column.statistics.enabled' 'false', 'parquet.size.statistics.enabled' 'false') %s", into, splitBytes,
+		// Trying a dictionary on values that seldom repeat takes a quarter of Spark's time. The keys of maps do repeat.
+		hasMaps := slices.ContainsFunc(q.Columns, func(c column.Field) bool { return c.Type.Kind == column.Map })
+		st.text = fmt.Sprintf("%s USING parquet OPTIONS ('compression' 'snappy', 'parquet.block.size' '%d', 'parquet.enable.dictionary' '%t', "+
+			"'parquet.column.statistics.enabled' 'false', 'parquet.size.statistics.enabled' 'false') %s", into, splitBytes, hasMaps,
 			q.selecting(func(cast string, _ *column.Type) string { return cast }))
 		if slices.ContainsFunc(q.Columns, func(c column.Field) bool { return holdsTimes(c.Type) }) {
 			// By default Spark 3 refuses to write old dates.
