@@ -33,7 +33,7 @@ func (s *Session) planInserts(ctx context.Context, statement syntax.Statement) (
 	for _, branch := range branches {
 		var job *writing
 		if st, isDirectory := branch.(*syntax.InsertDirectory); isDirectory {
-			job, err = s.directoryWriting(ctx, st)
+			job, err = s.directoryWriting(st)
 		} else {
 			job, err = s.tableWriting(ctx, branch.(*syntax.Insert))
 		}
@@ -113,7 +113,7 @@ func listedColumns(t *catalog.Table, wanted []column.Field, names []syntax.Name)
 	return listed, nil
 }
 
-func (s *Session) directoryWriting(ctx context.Context, st *syntax.InsertDirectory) (*writing, error) {
+func (s *Session) directoryWriting(st *syntax.InsertDirectory) (*writing, error) {
 	location, err := s.absolute(st.Path.Text, st.Local)
 	if err != nil {
 		return nil, st.Path.Errorf("%v", err)
