@@ -31,16 +31,16 @@ func gatewayShapes(b *bench) error {
 		err = errors.Join(err, post(s, 0))
 	}
 	spread := plainShape
-	spread.name, spread.rows = "2,000 partitions", spread.rows/3
-	return errors.Join(err, post(spread, 2000))
+	spread.name, spread.rows = "1,000 partitions", spread.rows/3
+	return errors.Join(err, post(spread, 1000)) // as many as a request may name
 }
 
-// post deals the rows of each half of a table to half of its partitions, which is as many as a request may name.
+// post times one table. If it has partitions, each request has rows for all of them.
 func (b shapeBench) post(s shape, partitions int) error {
 	lines, source, columns := b.folder+"/rows.json", s.source(b.bench), s.duckColumns()
 	create, options := "create table copied ("+s.definitions()+")", "per_thread_output"
 	if partitions > 0 {
-		source = fmt.Sprintf("(select *, id %% %d + if(id < %d, 0, %[1]d) part from %[3]s)", partitions/2, b.rows(s.rows)/2, source)
+		source = fmt.Sprintf("(select *, id %% %d part from %s)", partitions, source)
 		create, options, columns = create+" partitioned by (part bigint)", "partition_by (part)", columns[:len(columns)-1]+", part: bigint}"
 	}
 	if _, err := b.duckDB(fmt.Sprintf("copy %s to '%s'; select 1", source, lines)); err != nil {

@@ -179,3 +179,17 @@ func TestLoadNamesThePartOfANestedValueThatTextCannotHold(t *testing.T) {
 	h.SQL("create table t (a int, ab struct<x:int,y:map<string,array<string>>>)")
 	h.Fails(1, `row 1, line 1, column ab.y["k]: "][1]: the value "b\nc" holds`, "load", h.Write("t.json", `{"ab":{"y":{"k]: ":["a","b\nc"]}}}`), "t")
 }
+
+func TestLoadTakesAThousandPartitionsAndNoMore(t *testing.T) {
+	t.Parallel()
+	h := harness.New(t)
+	h.SQL("create table t (v int) partitioned by (p int)")
+	var rows strings.Builder
+	for p := range 1000 {
+		fmt.Fprintf(&rows, "[1,%d]\n", p)
+	}
+	thousand := h.Write("rows.jsonl", rows.String())
+	h.Fails(1, "more.jsonl, row 1, line 1: the rows name more than 1000 partitions", "load", thousand, h.Write("more.jsonl", "[1,1000]"), "t")
+	// A bad row at the end shows that all before it were taken, and saves committing a thousand files.
+	h.Fails(1, "bad.jsonl, row 2, line 2, column v", "load", thousand, h.Write("bad.jsonl", "[1,999]\n[0.5,999]"), "t")
+}

@@ -168,7 +168,7 @@ func (r *bzip2Reader) follow(s *segment) error {
 		if header = markBits + sumBits; s.length < header || uint32(s.field(markBits, sumBits)) != r.sum {
 			return errBzip2
 		}
-		if r.inStream, r.sum = false, 0; s.length-header < 8 && len(r.ahead) == 0 && r.err != nil {
+		if r.inStream, r.sum = false, 0; s.length-header < 8 && len(r.ahead) == 0 && errors.Is(r.err, io.EOF) {
 			return nil
 		}
 		header += (s.length - header) % 8
