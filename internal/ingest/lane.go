@@ -14,12 +14,14 @@ import (
 const (
 	overlappingCommits = 4        // to one table: an upload takes long, however small
 	groupBytes         = 64 << 20 // of bodies, at which a group is full
-	promptBytes        = 4 << 20  // at which it is not worth waiting for more
+	promptBytes        = 4 << 20  // for each file, at which it is not worth waiting for more
 
 	// After a group of n requests, the next starts no sooner than n pauses later. So a lone request never waits,
 	// and under load each file holds many.
 	pausePerRequest = 2 * time.Millisecond
 	longestPause    = 100 * time.Millisecond
+	// Likewise after a group of n partitions, whose files take longer than this to write.
+	pausePerFile = 500 * time.Microsecond
 )
 
 // lane is the queue of one table.
@@ -33,10 +35,10 @@ type lane struct {
 	mu          sync.Mutex
 	table       *catalog.Table
 	queue       []*entry
-	queued      int // bytes
+	queued      int // bytes for each file
 	dispatching bool
-	lastStart   time.Time // zero if that group left others in the queue
-	lastSize    int
+	lastStart   time.Time     // zero if that group left others in the queue
+	gathering   time.Duration // for the next group, from then on
 	lockHeld    time.Duration // by the last group to be published
 }
 
@@ -108,7 +110,7 @@ func (l *lane) isCurrent(ctx context.Context, t *catalog.Table) bool {
 // submit queues an entry and waits for its commit.
 func (l *lane) submit(ctx context.Context, e *entry) error {
 	l.mu.Lock()
-	if l.queue, l.queued = append(l.queue, e), l.queued+e.bytes; l.queued >= promptBytes && len(l.filled) == 0 {
+	if l.queue, l.queued = append(l.queue, e), l.queued+e.bytesPerFile(); l.queued >= promptBytes && len(l.filled) == 0 {
 		l.filled <- struct{}{}
 	}
 	if !l.dispatching {
@@ -153,8 +155,7 @@ func (l *lane) dispatch(ctx context.Context) {
 func (l *lane) pause() time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	gathering := min(time.Duration(l.lastSize)*pausePerRequest, longestPause)
-	return time.Until(l.lastStart.Add(max(gathering, min(l.lockHeld, time.Second))))
+	return time.Until(l.lastStart.Add(max(l.gathering, min(l.lockHeld, time.Second))))
 }
 
 // take removes the next group from the queue, which is not empty.
@@ -163,17 +164,18 @@ func (l *lane) take() (group []*entry) {
 	defer l.mu.Unlock()
 	count, size, partitions := 0, 0, map[string]bool{}
 	for _, e := range l.queue {
-		if count > 0 && (e.overwrite || l.queue[0].overwrite || size >= groupBytes || len(partitions) >= MaxPartitions) {
-			break
-		}
 		for _, name := range e.names {
 			partitions[name] = true
 		}
-		count, size = count+1, size+e.bytes
+		if count > 0 && (e.overwrite || l.queue[0].overwrite || size >= groupBytes || len(partitions) > MaxPartitions) {
+			break
+		}
+		count, size, l.queued = count+1, size+e.bytes, l.queued-e.bytesPerFile()
 	}
 	group = slices.Clone(l.queue[:count])
-	l.queue, l.queued = slices.Delete(l.queue, 0, count), l.queued-size
-	if l.lastStart, l.lastSize = time.Now(), count; len(l.queue) > 0 {
+	l.queue = slices.Delete(l.queue, 0, count)
+	l.gathering = max(min(time.Duration(count)*pausePerRequest, longestPause), time.Duration(len(partitions))*pausePerFile)
+	if l.lastStart = time.Now(); len(l.queue) > 0 {
 		l.lastStart = time.Time{}
 	}
 	return group

@@ -220,6 +220,8 @@ type entry struct {
 	done      chan error
 }
 
+func (e *entry) bytesPerFile() int { return e.bytes / max(1, len(e.names)) }
+
 func (s *Service) prepare(ctx context.Context, t *catalog.Table, request *Request) (*entry, error) {
 	r, err := newRoute(t, &request.Order)
 	if err != nil {
