@@ -32,7 +32,7 @@ type Engine struct {
 	threads    int             // zero for one on each core
 	registered map[string]bool // the names of Go functions that DuckDB knows
 	running    atomic.Pointer[run]
-	acted      atomic.Bool // the latest query has handed over rows, or called a volatile function
+	acted      atomic.Bool // the latest query has handed over rows, called a volatile function, or has a one-shot scan
 	standIns   atomic.Bool // some string inside may hold stand-ins for stray bytes
 }
 

@@ -112,8 +112,9 @@ func TestEveryTypeSurvivesEveryRoute(t *testing.T) {
 
 // numbered yields each number below its size once, scrambled, with a long string made from it in a reused buffer.
 type numbered struct {
-	parts int
-	open  atomic.Int64
+	parts  int
+	open   atomic.Int64
+	passes atomic.Int64
 }
 
 const rowsPerPart = 50 * column.BatchRows
@@ -121,7 +122,9 @@ const rowsPerPart = 50 * column.BatchRows
 func (s *numbered) Parts() int           { return s.parts }
 func (s *numbered) EstimatedRows() int64 { return int64(s.parts) * rowsPerPart }
 func (s *numbered) Open(_ context.Context, part int, columns []int) (column.Reader, error) {
-	s.open.Add(1)
+	if s.open.Add(1); part == 0 {
+		s.passes.Add(1)
+	}
 	return &numberedReader{source: s, columns: columns, next: int64(part) * rowsPerPart,
 		all: column.NewBatch([]*column.Type{bigint, text})}, nil
 }
@@ -212,6 +215,19 @@ func TestAQueryThatHasActedDoesNotRunAgain(t *testing.T) {
 	err := e.Stream(t.Context(), query, func(*column.Batch) error { return nil })
 	if !strings.Contains(fmt.Sprint(err), "ran out of memory") || firstRows.Load() != 1 {
 		t.Errorf("%v, after %d runs", err, firstRows.Load())
+	}
+}
+
+func TestOnlyASourceThatCanBeReadAgainIsReadAgain(t *testing.T) {
+	e, _ := open(t, 30<<20)
+	for oneShot, want := range map[bool]int64{false: 2, true: 1} {
+		source := &numbered{parts: 20}
+		query := over(source, "SELECT len(list(c1)) FROM $scan", bigint)
+		query.Scans[0].OneShot = oneShot
+		err := e.Stream(t.Context(), query, func(*column.Batch) error { return nil })
+		if !strings.Contains(fmt.Sprint(err), "ran out of memory") || source.passes.Load() != want {
+			t.Errorf("one-shot %t: %v, after %d runs", oneShot, err, source.passes.Load())
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -40,7 +41,7 @@ var errOutOfMemory = errors.New("the query ran out of memory")
 // a grouping may fail to spill when most of its rows come from one part, such as a large gzip file or row group.
 func (e *Engine) execute(ctx context.Context, query *plan.Query, rows order, fetch func(*duckdb.Result) error) error {
 	attempt := func() error { return e.attempt(ctx, query, rows, fetch) }
-	e.acted.Store(false)
+	e.acted.Store(slices.ContainsFunc(query.Scans, func(scan *plan.Scan) bool { return scan.OneShot }))
 	if err := attempt(); !errors.Is(err, errOutOfMemory) || e.acted.Load() || e.threads == 1 {
 		return err
 	}

@@ -30,6 +30,7 @@ type Scan struct {
 	Columns []column.Field // named c0, c1 and so on in SQL; for a table: AllColumns, then VirtualColumns
 	Source  Source         // the runner sets it where Table or Script is set
 	Script  *Script
+	OneShot bool // the source cannot give its rows a second time
 
 	Table  *catalog.Table
 	Filter []format.Predicate

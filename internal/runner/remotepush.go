@@ -97,7 +97,7 @@ func (s *Session) queryDivided(ctx context.Context, remote *cluster.Session, div
 	}
 	for _, scan := range query.Scans {
 		if scan.Table != nil {
-			scan.Source = source
+			scan.Source, scan.OneShot = source, true
 		}
 	}
 	return s.withPushes(ctx, query, func() error {

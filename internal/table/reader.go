@@ -62,7 +62,12 @@ func (s *Scan) read(split split, file storage.File, columns []int) (column.Reade
 	r := &splitReader{file: file, batch: column.Batch{Vectors: make([]*column.Vector, len(columns))}}
 	var request format.Request
 	if name := split.String(); s.misfit != nil {
-		request.Misfit = func(offset int64, line []byte) { s.misfit(name, offset, line) }
+		var seen int64
+		request.Misfit = func(offset int64, line []byte) {
+			if seen++; split.misfits.CompareAndSwap(seen-1, seen) { // or else another reading of the split came first
+				s.misfit(name, offset, line)
+			}
+		}
 	}
 	for _, wanted := range columns {
 		if wanted > len(s.table.Columns)+len(s.table.PartitionKeys) {

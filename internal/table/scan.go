@@ -37,6 +37,7 @@ type split struct {
 	start, end int64
 	partition  *catalog.Partition
 	format     format.Format
+	misfits    *atomic.Int64 // how many have been reported
 }
 
 // NewScan lists the partitions that choose picks. Their readers may skip rows that fail the filter.
@@ -121,6 +122,7 @@ func (s *Scan) addSplits(part split, left int64) {
 		if part.end = part.size; part.format.Splittable(part.Name()) {
 			part.end = min(part.start+min(max(step, smallestSplit), largestSplit), part.size)
 		}
+		part.misfits = new(atomic.Int64)
 		s.splits = append(s.splits, part)
 	}
 }

@@ -34,7 +34,7 @@ type Env struct {
 	Zone     *time.Location
 	Patterns map[string]string                     // by the SerDe class that each stands for
 	ReadFile func(location string) ([]byte, error) // for a schema that a property points to
-	// Misfit, if set, is told of each line that a scan cannot fit to its table. Several threads call it at once.
+	// Misfit, if set, is told once of each line that a scan cannot fit to its table. Several threads call it at once.
 	Misfit func(file string, offset int64, line []byte)
 }
 
