@@ -18,11 +18,16 @@ func TestAltersAtOnceAllTakeEffect(t *testing.T) {
 	t.Parallel()
 	h := harness.New(t)
 	h.SQL("create table t (a0 int, b0 int, c0 int, d0 int)")
+	h.SQL("create database d; create view d.v as select 1 x")
 	var runs []*exec.Cmd
 	for _, name := range "abcd" {
 		var script strings.Builder
 		for i := range 15 {
 			fmt.Fprintf(&script, "alter table t change %c%d %[1]c%[3]d int;", name, i, i+1)
+		}
+		for i := range 15 {
+			fmt.Fprintf(&script, "alter view d.v set tblproperties ('%c%d' = 'kept'); alter view d.v as select 1 x;"+
+				"alter database d set dbproperties ('%[1]c%[2]d' = 'kept');", name, i)
 		}
 		cmd := h.Command("-e", script.String())
 		cmd.Stderr = t.Output()
@@ -33,6 +38,9 @@ func TestAltersAtOnceAllTakeEffect(t *testing.T) {
 		servers.Must(t, cmd.Wait())
 	}
 	wantSame(t, "the columns", h.SQL("select count(a15 + b15 + c15 + d15) from t"), "0\n")
+	for _, show := range []string{"show tblproperties d.v", "describe database extended d"} {
+		wantSame(t, show, fmt.Sprint(strings.Count(h.SQL(show), "kept")), "60")
+	}
 }
 
 func TestOutputThatCannotBeWrittenFailsTheStatement(t *testing.T) {

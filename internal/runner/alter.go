@@ -13,6 +13,9 @@ import (
 
 // alterTable starts again if another process alters the table first, which is found out before anything is changed.
 func (s *Session) alterTable(ctx context.Context, st *syntax.AlterTable) (err error) {
+	if st.View {
+		return s.warehouse.Redefining(ctx, s.databaseOf(st.Table).Text, func() error { return s.tryAlter(ctx, st) })
+	}
 	const tries = 100
 	for range tries {
 		if err = s.tryAlter(ctx, st); !errors.Is(err, table.ErrAltered) {

@@ -113,7 +113,7 @@ func (s *Session) runOnWarehouse(ctx context.Context, statement syntax.Statement
 	case *syntax.DropDatabase:
 		return s.dropDatabase(ctx, st)
 	case *syntax.AlterDatabase:
-		return s.alterDatabase(ctx, st)
+		return s.warehouse.Redefining(ctx, st.Name.Text, func() error { return s.alterDatabase(ctx, st) })
 	case *syntax.Analyze:
 		return s.analyze(ctx, st)
 	case *syntax.DFS:

@@ -36,12 +36,14 @@ func (s *Session) createView(ctx context.Context, st *syntax.CreateView) error {
 			return forgiveExisting(err, st.View, st.IfNotExists)
 		}
 	}
-	old, err := s.findView(ctx, st.View)
-	if err != nil {
-		return err
-	}
-	view.Owner, view.Properties = old.Owner, merged(old.Properties, view.Properties)
-	return s.warehouse.Catalog.AlterTable(ctx, view)
+	return s.warehouse.Redefining(ctx, db.Name, func() error {
+		old, err := s.findView(ctx, st.View)
+		if err != nil {
+			return err
+		}
+		view.Owner, view.Properties = old.Owner, merged(old.Properties, view.Properties)
+		return s.warehouse.Catalog.AlterTable(ctx, view)
+	})
 }
 
 // defineView gives a view its columns and its text.

@@ -96,7 +96,21 @@ func lockedAs(t *catalog.Table) *catalog.Table {
 	if !isDirectory(t) {
 		return t
 	}
-	return &catalog.Table{Database: "hiveport_directories", Name: fmt.Sprintf("%x", sha256.Sum256([]byte(t.Location)))}
+	return standIn("hiveport_directories", t.Location)
+}
+
+func standIn(database, name string) *catalog.Table {
+	return &catalog.Table{Database: database, Name: fmt.Sprintf("%x", sha256.Sum256([]byte(name)))}
+}
+
+// Redefining runs work while no other process is changing the description of a database, or of a view in it.
+func (w *Warehouse) Redefining(ctx context.Context, database string, work func() error) error {
+	unlock, err := w.Catalog.Lock(ctx, standIn("hiveport_definitions", database), catalog.Exclusive)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return work()
 }
 
 // checkLock fails if another process has taken this one for dead, and may so have changed the table.
