@@ -23,6 +23,8 @@ type Session struct {
 	Stopped  *atomic.Bool // if not nil, set once the statement is given up; a batch of slow rows may take hours
 }
 
+func (s *Session) isStopped() bool { return s.Stopped != nil && s.Stopped.Load() }
+
 // Enabled reads a setting that is true or false.
 func (s *Session) Enabled(setting string, byDefault bool) bool {
 	if value, ok := column.ParseBool([]byte(s.Settings[setting])); ok {

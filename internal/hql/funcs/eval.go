@@ -157,14 +157,13 @@ func markNulls(marks []bool, args []*column.Vector) {
 }
 
 func (c *Call) eachRow(out *column.Vector, args []*column.Vector, skipped []bool, eval func(*row)) error {
-	r, stopped := &row{Vector: out, args: args}, c.Stopped
+	r := &row{Vector: out, args: args}
 	for at, skip := range skipped {
-		if stopped != nil && stopped.Load() {
-			return context.Canceled
-		}
 		if r.at = at; !skip {
 			if eval(r); r.err != nil {
 				return r.err
+			} else if c.isStopped() { // eval may then have given up half way
+				return context.Canceled
 			}
 		}
 		if out.Len() == at {

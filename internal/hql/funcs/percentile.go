@@ -62,9 +62,12 @@ func exactHistogram(values []float64) (h histogram) {
 
 // streamedHistogram is Ben-Haim and Tom-Tov's: whenever there is a bin too many, the closest two merge.
 // Its seed, its way with ties and its order of arithmetic are Hive's. It takes time in proportion to values times bins.
-func streamedHistogram(values []float64, bins int) (h histogram) {
+func (c *Call) streamedHistogram(values []float64, bins int) (h histogram) {
 	random := java.NewRandom(31183)
 	for _, value := range values {
+		if c.isStopped() {
+			break
+		}
 		at := h.place(value)
 		if at < len(h.centres) && h.centres[at] == value {
 			h.counts[at]++
@@ -132,9 +135,12 @@ func approximatePercentile(c *Call) *tree.Expr {
 	return percentile(func(values []float64) func(float64) float64 {
 		var h histogram
 		if bins <= mostStreamed {
-			h = streamedHistogram(values, bins)
+			h = c.streamedHistogram(values, bins)
 		} else {
 			h = exactHistogram(values)
+		}
+		if c.isStopped() { // h may lack values
+			return func(float64) float64 { return 0 }
 		}
 		return func(fraction float64) float64 { return h.quantile(fraction, float64(len(values))) }
 	})(c)
@@ -144,7 +150,7 @@ func numericHistogram(c *Call) *tree.Expr {
 	bins := c.bins(1)
 	t := column.ArrayOf(column.StructOf(column.Field{Name: "x", Type: doubleType}, column.Field{Name: "y", Type: doubleType}))
 	return c.part("bins", c.groupValues(), c.Args[1]).strict(t, func(r *row) {
-		h, structs := streamedHistogram(r.floats(0), bins), r.Children[0]
+		h, structs := c.streamedHistogram(r.floats(0), bins), r.Children[0]
 		start := structs.Len()
 		for i, centre := range h.centres {
 			structs.Children[0].AppendFloat(centre)
