@@ -46,7 +46,8 @@ func (s *Session) substitute(source syntax.Source) (string, error) {
 		}
 	}
 	whole := syntax.Span{Source: &source, End: len(source.Text)}
-	return "", whole.Errorf("the variables in this statement never finish expanding").Hintf("does one name itself?")
+	return "", whole.Errorf("the variables in this statement never finish expanding").
+		Hintf("does one name itself? They may nest %d deep, and have %d uses", maxSubstitutionDepth, maxSubstitutions)
 }
 
 func (s *Session) warnOfUnknown(line int, reference string) {

@@ -52,6 +52,8 @@ func TestEachLimitLetsThroughWhatIsWithinIt(t *testing.T) {
 			return "set hive.variable.substitute=false;" + series(n, "set hivevar:v#=${v~};", "") +
 				fmt.Sprintf("set hivevar:v%d=1; set hive.variable.substitute=true; select ${v0}", n)
 		}, 38, 39, "never finish expanding"},
+		{func(n int) string { return "set hivevar:e=; select 1" + strings.Repeat("${e}", n) }, 1_000_000, 1_000_001, "1000000 uses"},
+		{func(n int) string { return "select xpath_int('<a/>', '" + nest(n, "(@)", "1") + "')" }, 199, 200, "too complex"},
 		{func(n int) string { return "select 'a' rlike '" + nest(n, "(@)", "a") + "'" }, 200, 201, "nested more than 200 deep"},
 		{func(n int) string { return "select xpath_int('" + nest(n, "<a>@</a>", "1") + "', 'a')" }, 1000, 1001, "nested more than 1000 deep"},
 		{func(n int) string { return fmt.Sprintf("select xpath_int('<a/>', rpad('1', %d, ' '))", n) }, 65536, 65537, "longer than 64 KiB"},
