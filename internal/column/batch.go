@@ -36,6 +36,15 @@ func (b *Batch) AppendFrom(from *Batch, row int) {
 	b.Rows++
 }
 
+// Slice returns some rows of b, in b's own memory.
+func (b *Batch) Slice(start, end int) *Batch {
+	part := &Batch{Rows: end - start}
+	for _, v := range b.Vectors {
+		part.Vectors = append(part.Vectors, v.Slice(start, end))
+	}
+	return part
+}
+
 // Reader yields batches to one goroutine.
 type Reader interface {
 	// Next returns up to BatchRows rows, perhaps none, or io.EOF at the end.

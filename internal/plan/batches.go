@@ -74,14 +74,7 @@ func (r *firstRowsReader) Next() (*column.Batch, error) {
 		return nil, err
 	}
 	if batch.Rows > r.Count {
-		head := &column.Batch{}
-		for _, v := range batch.Vectors {
-			head.Vectors = append(head.Vectors, column.NewVector(v.Type))
-		}
-		for row := range r.Count {
-			head.AppendFrom(batch, row)
-		}
-		batch = head
+		batch = batch.Slice(0, r.Count)
 	}
 	r.Count -= batch.Rows
 	return batch, nil

@@ -84,6 +84,7 @@ func (in *Insert) Write(ctx context.Context, batch *column.Batch) error {
 	if len(batch.Vectors) == width {
 		return in.partitions[0].write(batch)
 	}
+	rows := &column.Batch{Rows: batch.Rows, Vectors: batch.Vectors[:width]}
 	for start, end := 0, 0; start < batch.Rows; start = end {
 		for end = start + 1; end < batch.Rows && SameValues(batch.Vectors[width:], start, end); {
 			end++
@@ -91,11 +92,7 @@ func (in *Insert) Write(ctx context.Context, batch *column.Batch) error {
 		if err := in.beginFile(ctx, batch.Vectors[width:], start); err != nil {
 			return err
 		}
-		rows := &column.Batch{Rows: end - start}
-		for _, v := range batch.Vectors[:width] {
-			rows.Vectors = append(rows.Vectors, v.Slice(start, end))
-		}
-		if err := in.partitions[len(in.partitions)-1].write(rows); err != nil {
+		if err := in.partitions[len(in.partitions)-1].write(rows.Slice(start, end)); err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"hiveport/internal/column"
+	"hiveport/internal/java"
 )
 
 // javaCharsets gives the registered name for others that Java knows, or a superset where the library lacks the charset.
@@ -39,11 +40,7 @@ func isUnchanged(text []byte, charset encoding.Encoding) bool {
 	if charset == unicode.UTF8 {
 		return fastutf8.Valid(text)
 	}
-	var all byte
-	for _, c := range text {
-		all |= c
-	}
-	return all < utf8.RuneSelf
+	return java.IsASCII(text)
 }
 
 // convertedRecords turns records into UTF-8. As in Java, bytes that mean nothing become U+FFFD.

@@ -3,7 +3,10 @@ package syntax
 import "hiveport/internal/column"
 
 // Statement is a *Query or a pointer to one of the statement types.
-type Statement interface{ Node }
+type Statement interface {
+	Node
+	place(Span)
+}
 
 // Name is an identifier. An absent one has an empty Text.
 type Name struct {

@@ -26,6 +26,8 @@ type Node interface {
 // Where returns the node's place.
 func (s Span) Where() Span { return s }
 
+func (s *Span) place(at Span) { *s = at }
+
 // Written returns the node as the user wrote it.
 func (s Span) Written() string { return s.Source.Text[s.Start:s.End] }
 

@@ -1,22 +1,22 @@
 package syntax
 
-func (p *parser) alter(start Span) Statement {
+func (p *parser) alter() Statement {
 	p.refuse("ALTER", otherObjects...)
 	if p.accept("DATABASE", "SCHEMA") {
-		return p.alterDatabase(start)
+		return p.alterDatabase()
 	}
 	if p.accept("VIEW") {
-		return p.alterView(start)
+		return p.alterView()
 	}
 	p.expect("TABLE")
 	table := p.tableName()
 	switch {
 	case p.sees("ADD PARTITION"), p.sees("ADD IF"):
-		return p.addPartitions(start, table)
+		return p.addPartitions(table)
 	case p.sees("DROP PARTITION"), p.sees("DROP IF"):
-		return p.dropPartitions(start, table)
+		return p.dropPartitions(table)
 	case p.accept("RECOVER PARTITIONS"):
-		return &Repair{Span: p.since(start), Table: table, Add: true}
+		return &Repair{Table: table, Add: true}
 	}
 	s := &AlterTable{Table: table}
 	switch {
@@ -32,7 +32,6 @@ func (p *parser) alter(start Span) Statement {
 		s.Change = p.tableChange()
 	}
 	s.Cascade = p.cascade()
-	s.Span = p.since(start)
 	return s
 }
 
@@ -43,7 +42,7 @@ func (p *parser) wantedPartition() *PartitionSpec {
 	return p.optionalPartition(false)
 }
 
-func (p *parser) alterDatabase(start Span) Statement {
+func (p *parser) alterDatabase() Statement {
 	s := &AlterDatabase{Name: p.name("a database name")}
 	p.expect("SET")
 	p.refuse("ALTER DATABASE SET", "MANAGEDLOCATION")
@@ -57,7 +56,6 @@ func (p *parser) alterDatabase(start Span) Statement {
 	default:
 		p.fail("DBPROPERTIES, OWNER or LOCATION")
 	}
-	s.Span = p.since(start)
 	return s
 }
 
@@ -70,19 +68,17 @@ func (p *parser) owner() string {
 	return p.anyName("a user's name").Written()
 }
 
-func (p *parser) alterView(start Span) Statement {
+func (p *parser) alterView() Statement {
 	view := p.tableName()
 	p.refuse("ALTER VIEW", "ADD", "DROP")
 	p.accept("AS")
 	if change := p.commonChange(); change != nil {
-		return &AlterTable{Span: p.since(start), Table: view, View: true, Change: change}
+		return &AlterTable{Table: view, View: true, Change: change}
 	}
-	s := &CreateView{View: view, Replace: true, MustExist: true, As: p.query()}
-	s.Span = p.since(start)
-	return s
+	return &CreateView{View: view, Replace: true, MustExist: true, As: p.query()}
 }
 
-func (p *parser) addPartitions(start Span, table TableName) Statement {
+func (p *parser) addPartitions(table TableName) Statement {
 	p.expect("ADD")
 	s := &AddPartitions{Table: table, IfNotExists: p.accept("IF NOT EXISTS")}
 	for p.sees("PARTITION") {
@@ -91,11 +87,10 @@ func (p *parser) addPartitions(start Span, table TableName) Statement {
 	if s.Partitions == nil {
 		p.fail("PARTITION")
 	}
-	s.Span = p.since(start)
 	return s
 }
 
-func (p *parser) dropPartitions(start Span, table TableName) Statement {
+func (p *parser) dropPartitions(table TableName) Statement {
 	p.expect("DROP")
 	s := &DropPartitions{Table: table, IfExists: p.accept("IF EXISTS"), Partitions: list(p, p.partition)}
 	for _, spec := range s.Partitions {
@@ -107,7 +102,6 @@ func (p *parser) dropPartitions(start Span, table TableName) Statement {
 	}
 	p.accept("IGNORE PROTECTION")
 	s.Purge = p.accept("PURGE")
-	s.Span = p.since(start)
 	return s
 }
 

@@ -14,9 +14,9 @@ var otherObjects = []string{
 	"TRIGGER", "POOL", "MAPPING", "USER MAPPING", "GROUP MAPPING", "APPLICATION MAPPING", "CATALOG",
 }
 
-func (p *parser) create(start Span) Statement {
+func (p *parser) create() Statement {
 	if replace := p.accept("OR REPLACE VIEW"); replace || p.accept("VIEW") {
-		return p.createView(start, replace)
+		return p.createView(replace)
 	}
 	p.refuse("CREATE", otherObjects...)
 	p.refuse("CREATE", "TRANSACTIONAL", "TEMPORARY TRANSACTIONAL", "REMOTE DATABASE", "REMOTE SCHEMA", "OR REPLACE")
@@ -25,7 +25,6 @@ func (p *parser) create(start Span) Statement {
 		s.Comment, s.Location = p.optionalString("COMMENT"), p.optionalString("LOCATION")
 		p.refuse("", "MANAGEDLOCATION")
 		s.Properties = p.optionalProperties("WITH DBPROPERTIES")
-		s.Span = p.since(start)
 		return s
 	}
 	if p.accept("TEMPORARY MACRO") {
@@ -34,7 +33,6 @@ func (p *parser) create(start Span) Statement {
 			s.Params = enclosed(p, p.columnDef)
 		}
 		s.Body = p.expr()
-		s.Span = p.since(start)
 		return s
 	}
 	temporary := p.accept("TEMPORARY")
@@ -45,7 +43,6 @@ func (p *parser) create(start Span) Statement {
 		if p.accept("USING") {
 			s.Resources = list(p, p.resource)
 		}
-		s.Span = p.since(start)
 		return s
 	}
 	s := &CreateTable{Temporary: temporary, External: p.accept("EXTERNAL")}
@@ -68,7 +65,6 @@ func (p *parser) create(start Span) Statement {
 	if s.Like == nil && p.accept("AS") {
 		s.As = p.query()
 	}
-	s.Span = p.since(start)
 	return s
 }
 
@@ -264,30 +260,22 @@ func (p *parser) fileFormat(s *Storage) {
 	p.refuse("", "INPUTDRIVER")
 }
 
-func (p *parser) drop(start Span) Statement {
+func (p *parser) drop() Statement {
 	if p.accept("VIEW") {
-		return p.dropView(start)
+		return p.dropView()
 	}
 	p.refuse("DROP", otherObjects...)
 	if p.accept("DATABASE", "SCHEMA") {
-		s := &DropDatabase{IfExists: p.accept("IF EXISTS"), Name: p.name("a database name"), Cascade: p.cascade()}
-		s.Span = p.since(start)
-		return s
+		return &DropDatabase{IfExists: p.accept("IF EXISTS"), Name: p.name("a database name"), Cascade: p.cascade()}
 	}
 	if p.accept("TEMPORARY MACRO") {
-		s := &DropMacro{IfExists: p.accept("IF EXISTS"), Name: p.name("a macro's name")}
-		s.Span = p.since(start)
-		return s
+		return &DropMacro{IfExists: p.accept("IF EXISTS"), Name: p.name("a macro's name")}
 	}
 	if temporary := p.accept("TEMPORARY FUNCTION"); temporary || p.accept("FUNCTION") {
-		s := &DropFunction{Temporary: temporary, IfExists: p.accept("IF EXISTS"), Function: p.qualifiedName("a function name")}
-		s.Span = p.since(start)
-		return s
+		return &DropFunction{Temporary: temporary, IfExists: p.accept("IF EXISTS"), Function: p.qualifiedName("a function name")}
 	}
 	p.expect("TABLE")
-	s := &DropTable{IfExists: p.accept("IF EXISTS"), Table: p.tableName(), Purge: p.accept("PURGE")}
-	s.Span = p.since(start)
-	return s
+	return &DropTable{IfExists: p.accept("IF EXISTS"), Table: p.tableName(), Purge: p.accept("PURGE")}
 }
 
 func (p *parser) cascade() bool { return !p.accept("RESTRICT") && p.accept("CASCADE") }

@@ -87,7 +87,7 @@ func (p *parser) insertedQuery(head *MultiInsert) (query *Query) {
 	return query
 }
 
-func (p *parser) explain(start Span) Statement {
+func (p *parser) explain() Statement {
 	s := &Explain{}
 	for more := true; more; {
 		p.refuse("EXPLAIN", "ANALYZE WITH", "ANALYZE SELECT", "ANALYZE INSERT", "ANALYZE FROM", "AUTHORIZATION", "LOCKS", "DDL", "EXPLAIN")
@@ -102,6 +102,5 @@ func (p *parser) explain(start Span) Statement {
 		}
 	}
 	s.Statement = p.statement()
-	s.Span = p.since(start)
 	return s
 }

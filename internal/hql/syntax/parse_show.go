@@ -63,7 +63,7 @@ type DescribeFunction struct {
 	Extended bool
 }
 
-func (p *parser) show(start Span) Statement {
+func (p *parser) show() Statement {
 	s := &Show{}
 	switch {
 	case p.accept("DATABASES", "SCHEMAS"):
@@ -106,7 +106,6 @@ func (p *parser) show(start Span) Statement {
 			"FORMATTED INDEXES", "GRANT", "ROLE", "ROLES", "CURRENT ROLES", "PRINCIPALS", "CONNECTORS", "RESOURCE", "CATALOGS")
 		p.fail("DATABASES, TABLES, VIEWS, PARTITIONS, COLUMNS, TBLPROPERTIES, FUNCTIONS or CREATE TABLE")
 	}
-	s.Span = p.since(start)
 	return s
 }
 
@@ -155,12 +154,10 @@ func (p *parser) optionalPattern() *Literal {
 	return &Literal{name.Span, column.String, name.Text}
 }
 
-func (p *parser) describe(start Span) Statement {
+func (p *parser) describe() Statement {
 	switch {
 	case p.accept("DATABASE", "SCHEMA"):
-		s := &DescribeDatabase{Extended: p.accept("EXTENDED"), Name: p.name("a database name")}
-		s.Span = p.since(start)
-		return s
+		return &DescribeDatabase{Extended: p.accept("EXTENDED"), Name: p.name("a database name")}
 	case p.accept("FUNCTION"):
 		s := &DescribeFunction{Extended: p.accept("EXTENDED")}
 		if t := p.peek(); t.kind != endToken && p.ahead(1).kind == endToken { // perhaps an operator
@@ -168,7 +165,6 @@ func (p *parser) describe(start Span) Statement {
 		} else {
 			s.Function = p.qualifiedName("a function name")
 		}
-		s.Span = p.since(start)
 		return s
 	case p.ahead(1).kind != endToken:
 		p.refuse("DESCRIBE", "CONNECTOR", "CATALOG")
@@ -178,6 +174,5 @@ func (p *parser) describe(start Span) Statement {
 	for more := p.accept(".") || p.peek().kind != endToken; more; more = p.accept(".") { // Hive 1 begins with a dot
 		s.Column = append(s.Column, p.columnName())
 	}
-	s.Span = p.since(start)
 	return s
 }

@@ -1,45 +1,54 @@
 package syntax
 
-import "hiveport/internal/column"
+import (
+	"slices"
+
+	"hiveport/internal/column"
+)
 
 func (p *parser) statement() Statement {
-	start := p.peek().Span
-	switch {
-	case p.sees("SELECT"), p.sees("WITH"), p.sees("FROM"), p.sees("INSERT"), p.sees("VALUES"), p.sees("("), p.seesScript(0):
+	if slices.ContainsFunc([]string{"SELECT", "WITH", "FROM", "INSERT", "VALUES", "("}, p.sees) || p.seesScript(0) {
 		return p.queryOrInsert()
+	}
+	start := p.peek().Span
+	s := p.otherStatement()
+	s.place(p.since(start))
+	return s
+}
+
+func (p *parser) otherStatement() Statement {
+	switch {
 	case p.accept("EXPLAIN"):
-		return p.explain(start)
+		return p.explain()
 	case p.accept("CREATE"):
-		return p.create(start)
+		return p.create()
 	case p.accept("DROP"):
-		return p.drop(start)
+		return p.drop()
 	case p.accept("ALTER"):
-		return p.alter(start)
+		return p.alter()
 	case p.accept("SHOW"):
-		return p.show(start)
+		return p.show()
 	case p.accept("DESCRIBE", "DESC"):
-		return p.describe(start)
+		return p.describe()
 	case p.accept("USE"):
-		name := p.name("a database name")
-		return &Use{p.since(start), name}
+		return &Use{Database: p.name("a database name")}
 	case p.accept("TRUNCATE"):
 		p.accept("TABLE")
 		s := &Truncate{Table: p.tableName(), Partition: p.optionalPartition(false)}
 		p.refuse("TRUNCATE", "COLUMNS")
 		s.Force = p.accept("FORCE")
-		s.Span = p.since(start)
 		return s
 	case p.accept("MSCK"):
-		return p.repair(start)
+		return p.repair()
 	case p.accept("LOAD"):
-		return p.load(start)
+		return p.load()
 	case p.accept("ANALYZE"):
-		return p.analyze(start)
+		return p.analyze()
 	case p.accept("RELOAD"):
 		p.accept("FUNCTIONS", "FUNCTION")
-		return &Reload{p.since(start)}
+		return &Reload{}
 	case p.accept("QUIT", "EXIT"):
-		return &Exit{start}
+		return &Exit{}
 	}
 	p.refuse("", "UPDATE", "DELETE", "MERGE", "GRANT", "REVOKE", "EXPORT", "IMPORT", "LOCK", "UNLOCK",
 		"START TRANSACTION", "COMMIT", "ROLLBACK", "ABORT", "KILL", "REPL", "PREPARE", "EXECUTE", "COMPILE", "OPTIMIZE",
@@ -48,7 +57,7 @@ func (p *parser) statement() Statement {
 	return nil
 }
 
-func (p *parser) repair(start Span) Statement {
+func (p *parser) repair() Statement {
 	repair := p.accept("REPAIR")
 	p.expect("TABLE")
 	s := &Repair{Table: p.tableName(), Add: repair}
@@ -63,11 +72,10 @@ func (p *parser) repair(start Span) Statement {
 	if p.sees("(") {
 		panic(p.peek().Unsupported("MSCK with a filter"))
 	}
-	s.Span = p.since(start)
 	return s
 }
 
-func (p *parser) load(start Span) Statement {
+func (p *parser) load() Statement {
 	p.expect("DATA")
 	s := &LoadData{Local: p.accept("LOCAL")}
 	p.expect("INPATH")
@@ -76,11 +84,10 @@ func (p *parser) load(start Span) Statement {
 	p.expect("INTO TABLE")
 	s.Table, s.Partition = p.tableName(), p.optionalPartition(false)
 	p.refuse("LOAD DATA with", "INPUTFORMAT")
-	s.Span = p.since(start)
 	return s
 }
 
-func (p *parser) analyze(start Span) Statement {
+func (p *parser) analyze() Statement {
 	p.expect("TABLE")
 	s := &Analyze{Table: p.tableName(), Partition: p.optionalPartition(true)}
 	p.refuse("ANALYZE TABLE", "CACHE METADATA", "DROP STATISTICS")
@@ -89,7 +96,6 @@ func (p *parser) analyze(start Span) Statement {
 	if s.ForColumns = !s.NoScan && p.accept("FOR COLUMNS"); s.ForColumns && p.peek().kind != endToken {
 		s.Columns = list(p, p.columnName)
 	}
-	s.Span = p.since(start)
 	return s
 }
 

@@ -21,7 +21,7 @@ type DropView struct {
 	IfExists bool
 }
 
-func (p *parser) createView(start Span, replace bool) Statement {
+func (p *parser) createView(replace bool) Statement {
 	s := &CreateView{Replace: replace, IfNotExists: !replace && p.accept("IF NOT EXISTS"), View: p.tableName()}
 	if p.sees("(") {
 		s.Columns = enclosed(p, func() column.Field {
@@ -33,12 +33,9 @@ func (p *parser) createView(start Span, replace bool) Statement {
 	s.Properties = p.optionalProperties("TBLPROPERTIES")
 	p.expect("AS")
 	s.As = p.query()
-	s.Span = p.since(start)
 	return s
 }
 
-func (p *parser) dropView(start Span) Statement {
-	s := &DropView{IfExists: p.accept("IF EXISTS"), View: p.tableName()}
-	s.Span = p.since(start)
-	return s
+func (p *parser) dropView() Statement {
+	return &DropView{IfExists: p.accept("IF EXISTS"), View: p.tableName()}
 }
