@@ -1,6 +1,7 @@
 package test
 
 import (
+	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"hiveport/test/harness"
+	"hiveport/test/servers"
 )
 
 func filesOf(t *testing.T, h *harness.Hiveport, table string) []string {
@@ -192,4 +194,23 @@ func TestLoadTakesAThousandPartitionsAndNoMore(t *testing.T) {
 	h.Fails(1, "more.jsonl, row 1, line 1: the rows name more than 1000 partitions", "load", thousand, h.Write("more.jsonl", "[1,1000]"), "t")
 	// A bad row at the end shows that all before it were taken, and saves committing a thousand files.
 	h.Fails(1, "bad.jsonl, row 2, line 2, column v", "load", thousand, h.Write("bad.jsonl", "[1,999]\n[0.5,999]"), "t")
+}
+
+// A failure would have a scheduler load the rows a second time.
+func TestACommittedLoadSucceedsThoughItsJobCannotBeEnded(t *testing.T) {
+	t.Parallel()
+	h := harness.New(t)
+	h.SQL("create table t (v int)")
+	h.MustRun("jobs", "prune") // which makes the store
+	store, err := sql.Open("sqlite3", filepath.Join(h.Home, "state.db"))
+	servers.Must(t, err)
+	defer store.Close()
+	_, err = store.Exec(`CREATE TRIGGER refuse BEFORE UPDATE ON jobs WHEN new.detail ->> 'phase' != old.detail ->> 'phase'
+		BEGIN SELECT raise(ABORT, 'no room'); END`)
+	servers.Must(t, err)
+	h.Fails(0, "the job's end was not recorded", "load", h.Write("rows.csv", "v\n1\nbad\n"), "t", "--max-errors", "1")
+	wantTable(t, h, "select v from t", "1\n")
+	if rejects := h.MustRun("jobs", "rejects", "last").Stdout; !strings.Contains(rejects, "bad") {
+		t.Errorf("the rejects are %q", rejects)
+	}
 }
