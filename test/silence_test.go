@@ -28,7 +28,9 @@ func newSilentServer(t *testing.T, says string) *silentServer {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			go func() {
 				defer conn.Close()
-				_, _ = conn.Read(make([]byte, 4096))
+				if _, err := conn.Read(make([]byte, 4096)); err != nil {
+					return
+				}
 				s.asked.Add(1)
 				fmt.Fprint(conn, says)
 				_, _ = io.Copy(io.Discard, conn)

@@ -54,7 +54,6 @@ func (a *Address) dial(ctx context.Context, config *hadoop.Config) (*thrift.Conn
 	conn, err := thrift.NewConn(socket, thrift.Options{SASL: login})
 	if err != nil {
 		_ = socket.Close()
-		err = cmp.Or(context.Cause(ctx), err)
 	}
 	return conn, err
 }

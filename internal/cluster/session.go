@@ -86,6 +86,12 @@ func Open(ctx context.Context, address *Address, env Env) (*Session, error) {
 func (s *Session) open(ctx context.Context) (err error) {
 	ctx, cancel := s.promptly(ctx)
 	defer cancel()
+	defer func() {
+		if deadline, _ := ctx.Deadline(); err != nil && (ctx.Err() != nil || time.Until(deadline) <= 0) {
+			<-ctx.Done() // a dial may see the deadline before ctx does
+			err = context.Cause(ctx)
+		}
+	}()
 	if s.conn, err = s.server.dial(ctx, s.env.Mounts.Config); err != nil {
 		return err
 	}

@@ -46,3 +46,12 @@ func TestStatementOnAServerThatHangsEnds(t *testing.T) {
 	servers.Must(t, err)
 	wantSilence(t, "asking after it", s.exec(t.Context(), "select 1"))
 }
+
+func TestLoginWhoseTimeIsUpBeforeItConnectsEnds(t *testing.T) {
+	address, err := ParseAddress("hive2://" + servers.NewMute(t, "").Address)
+	servers.Must(t, err)
+	env := impatient
+	env.patience = time.Nanosecond
+	_, err = Open(t.Context(), address, env)
+	wantSilence(t, "dialling", err)
+}
