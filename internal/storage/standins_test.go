@@ -38,5 +38,8 @@ func TestAnAnswerThatLooksWholeIsResumed(t *testing.T) {
 		if n, err := file.ReadAt(got, 0); string(got[:n]) != content || err != io.EOF { //nolint:errorlint // only a bare EOF is the file's end
 			t.Errorf("ended %s: read %d bytes, and %v", name, n, err)
 		}
+		if n, err := file.ReadAt(got[:301], 7); string(got[:n]) != content[7:308] || err != nil {
+			t.Errorf("ended %s, a byte short: read %d bytes, and %v", name, n, err)
+		}
 	}
 }

@@ -72,6 +72,7 @@ type bzip2Reader struct {
 	inStream bool
 	sum      uint32
 	plain    []byte
+	failure  error // lasts, so that no caller reads on past a damaged block
 }
 
 func newParallelBzip2Reader(in *bufio.Reader) (io.ReadCloser, error) {
@@ -128,23 +129,28 @@ func (r *bzip2Reader) next() *segment {
 }
 
 func (r *bzip2Reader) Read(p []byte) (int, error) {
-	for len(r.plain) == 0 {
-		s := r.next()
-		if s == nil && !r.inStream {
-			return 0, r.err
-		}
-		if err := r.follow(s); err != nil {
-			if r.err != nil && !errors.Is(r.err, io.EOF) {
-				return 0, r.err
-			} else if r.err != nil && len(r.ahead) == 0 {
-				return 0, io.ErrUnexpectedEOF
-			}
-			return 0, err
-		}
+	for len(r.plain) == 0 && r.failure == nil {
+		r.failure = r.advance()
 	}
 	n := copy(p, r.plain)
 	r.plain = r.plain[n:]
-	return n, nil
+	return n, r.failure
+}
+
+// advance takes the next segment.
+func (r *bzip2Reader) advance() error {
+	s := r.next()
+	if s == nil && !r.inStream {
+		return r.err
+	}
+	switch err := r.follow(s); {
+	case err != nil && r.err != nil && !errors.Is(r.err, io.EOF):
+		return r.err
+	case err != nil && r.err != nil && len(r.ahead) == 0:
+		return io.ErrUnexpectedEOF
+	default:
+		return err
+	}
 }
 
 // follow takes a block's text, or checks what lies between blocks.

@@ -1,7 +1,9 @@
 package codec
 
 import (
+	"bufio"
 	"bytes"
+	"io"
 	"os"
 	"testing"
 )
@@ -39,6 +41,18 @@ func TestBzip2IsWholeOrAnError(t *testing.T) {
 			if ours, its := expandBothWays(t, damaged); ours == nil && its != nil {
 				t.Errorf("%d bytes damaged at %d passed; the library says %v", len(damaged), at, its)
 			}
+		}
+	}
+}
+
+func TestBzip2GivesNothingAfterADamagedBlock(t *testing.T) {
+	packed := streams(t)
+	packed[len("BZh1")+markBits/8] ^= 1 // the first block's checksum
+	r, _ := newParallelBzip2Reader(bufio.NewReader(bytes.NewReader(bytes.Repeat(packed, 3))))
+	defer r.Close()
+	for range 50 {
+		if plain, err := io.ReadAll(r); len(plain) > 0 || err == nil {
+			t.Fatalf("got %d bytes and %v", len(plain), err)
 		}
 	}
 }

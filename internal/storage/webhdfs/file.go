@@ -86,8 +86,8 @@ func (f *file) read(a *answer, p []byte) (n int, err error) {
 		return n, nil
 	case err != io.EOF: //nolint:errorlint // an answer that is known to have broken off gives another error
 		return n, hadoop.Unreachable(f.ctx, err)
-	case a.offset == a.end-1 && (a.TransferEncoding != nil || a.ContentLength >= 0):
-		return n, io.EOF // a small file is asked for with a byte more than was listed, and a second call would double its cost
+	case a.offset == int64(n) && a.offset == a.end-1 && (a.TransferEncoding != nil || a.ContentLength >= 0):
+		return n, io.EOF // a small file is asked for whole, with a byte more than was listed, and a second call would double its cost
 	default: // without a length a broken answer looks whole, and a proxy may have given it one since
 		return n, cmp.Or(f.checkEnd(a.offset), io.EOF)
 	}
