@@ -66,7 +66,9 @@ func TestRivalRunsOfOneNameLoseNoRow(t *testing.T) {
 	for _, rival := range rivals {
 		result := rival.wait()
 		turnedAway := func(reason string) bool { return strings.Contains(result.Stderr, reason) }
-		if result.Code != 0 && !slices.ContainsFunc([]string{"is already running", "there is no job", "would put older values back", "1 row was not stored"}, turnedAway) {
+		// A push that is turned away from the job that it has just recorded leaves that unfinished.
+		reasons := []string{"is already running", "there is no job", "would put older values back", "1 row was not stored", "has not reached its end"}
+		if result.Code != 0 && !slices.ContainsFunc(reasons, turnedAway) {
 			t.Errorf("%q exited %d: %s", rival.Args[1:], result.Code, result.Stderr)
 		}
 	}
@@ -115,4 +117,14 @@ func TestPushToADistantServer(t *testing.T) {
 	relay.LoseReply("user 39999")
 	p.want(0, allWritten(rows), "push", "users", "redis://"+relay.Address, "--ttl", "1h", "--no-restore", "--verify")
 	p.wantUsers(server.Client, rows)
+}
+
+// redis_hset names its server without a scheme, so a proxy may first be taken for Redis itself.
+func TestPushShortensAPipelineThatAProxyRefuses(t *testing.T) {
+	p := newSlowPusher(t)
+	tair := servers.NewTair(t)
+	const rows = 8000
+	p.users(rows)
+	p.want(0, allWritten(rows), "push", "users", "redis://"+tair.Address, "--no-restore")
+	p.wantUsers(tair.Behind.Client, rows)
 }

@@ -51,7 +51,9 @@ func (t *Tair) serve(client net.Conn) {
 		if err != nil {
 			return
 		}
-		words = t.translate(words)
+		if words = t.translate(words); pending > 1000 {
+			words = []string{"EVAL", "return {err = 'ERR request refused, too many pending request, now count 1001, beyond threshold 1000'}", "0"}
+		}
 		fmt.Fprintf(out, "*%d\r\n", len(words))
 		for _, word := range words {
 			fmt.Fprintf(out, "$%d\r\n%s\r\n", len(word), word)

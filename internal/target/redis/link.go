@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"hiveport/internal/target"
@@ -160,7 +161,7 @@ func (l *link) check(p *pipe, err error) {
 		p.session.Close()
 	}
 	p.session, p.down, p.wrote = nil, true, false
-	l.narrow = true // a proxy stops reading while its replies are not taken
+	l.narrow = true // a proxy refuses a long pipeline, or stops reading while its replies are not taken
 }
 
 // receive reads a round's replies. Tasks that get none stay as they are, to be dropped by the next round.
@@ -180,7 +181,9 @@ func (l *link) receive(p *pipe, tasks []task) error {
 				refusal = answer.refusal()
 			}
 		}
-		if refusal != "" {
+		if strings.Contains(refusal, tooManyPending) { // what it refused may be an EXEC, so the connection cannot serve again
+			return refusalError(p.node.address, refusal)
+		} else if refusal != "" {
 			l.refused(p, tasks[c.first:][:c.tasks], refusal)
 			continue
 		}
@@ -250,9 +253,6 @@ func (l *link) Close() {
 // refused acts on an error reply to the call for some tasks.
 func (l *link) refused(p *pipe, tasks []task, text string) {
 	t, address := &tasks[0], p.node.address
-	if containsAny(text, tooManyPending) {
-		l.narrow = true
-	}
 	switch verdict := classify(text); {
 	case t.step == restore && (verdict == rejected || verdict == fatal):
 		taken := containsAny(text, "BUSYKEY")
