@@ -148,3 +148,16 @@ func TestAvroSchemaFromAFile(t *testing.T) {
 	}
 	h.Fails(4, "avro.schema.url", "-e", "select * from a")
 }
+
+func TestAMistakenLocationOfLogsIsCaught(t *testing.T) {
+	h := harness.New(t)
+	h.Write("logs/access.log", "a b\n")
+	create := func(kind, location string) string {
+		return "create " + kind + " table t row format serde 'pattern' with serdeproperties ('pattern'='{a} {b}') location '" + h.Folder + location + "'"
+	}
+	h.Fails(4, "write CREATE EXTERNAL TABLE", "-e", create("", "/logs"))
+	h.Fails(4, "LIKE '%/access%'", "-e", create("external", "/logs/access*"))
+	h.Fails(4, "LIKE '%/access.log'", "-e", create("external", "/logs/access.log"))
+	h.Fails(0, "did not exist", "-e", create("external", "/lgos")+"; drop table t")
+	wantTable(t, h, create("external", "/logs")+"; select b from t where input__file__name like '%/access%'", "b\n")
+}

@@ -39,7 +39,9 @@ func (s *Session) createTable(ctx context.Context, st *syntax.CreateTable) error
 	} else if st.As != nil {
 		err = s.createTableAs(ctx, st, t)
 	} else if err = s.checkDefinition(st.Table, t); err == nil {
-		err = s.warehouse.Create(ctx, t)
+		if err = s.checkLocation(ctx, st, t); err == nil {
+			err = s.warehouse.Create(ctx, t)
+		}
 	}
 	if err == nil && !t.Temporary {
 		s.noteIfUnshared(t)
