@@ -156,3 +156,12 @@ func TestProcessesShareANewHome(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAShellIsOfferedAFlagsChoices(t *testing.T) {
+	h := harness.New(t)
+	for flag, want := range map[string]string{"--nulls": "delete\nkeep\n", "--output-format": "tsv\ncsv\n", "--as": "hash\n"} {
+		if got := h.MustRun("__complete", "push", flag, "").Stdout; !strings.Contains(got, want) {
+			t.Errorf("%s: %q", flag, got)
+		}
+	}
+}

@@ -29,7 +29,7 @@ func TestDoctorSaysWhatToFix(t *testing.T) {
 	wantSame(t, "a healthy setup", verdicts(h.MustRun("doctor", "redis://ann:right@"+server.Address).Stdout), healthy+", ok target")
 
 	report := h.Fails(1, "failed checks: 1", "doctor", "redis://ann:hunter2@"+server.Address).Stdout
-	if verdicts(report) != healthy+", failed target" || !strings.Contains(report, "fix: check the address and the password") || strings.Contains(report, "hunter2") {
+	if verdicts(report) != healthy+", failed target" || !strings.Contains(report, "refused the user name or the password") || strings.Contains(report, "hunter2") {
 		t.Errorf("with a wrong password:\n%s", report)
 	}
 	memcached := servers.NewMemcached(t)
@@ -43,6 +43,14 @@ func TestDoctorSaysWhatToFix(t *testing.T) {
 	servers.Must(t, listener.Close())
 	report = h.Fails(1, "failed checks: 2", "doctor", "--metastore", "thrift://"+listener.Addr().String(), "--keytab", "absent").Stdout
 	wantSame(t, "without a metastore", verdicts(report), "ok home, ok queries, failed kerberos, failed catalog, skipped warehouse")
+	report = h.Fails(1, "failed checks: 1", "doctor", "--hdfs-via", "webhdfs://"+listener.Addr().String()).Stdout
+	wantSame(t, "without HttpFS", verdicts(report), "ok home, ok queries, ok catalog, failed hdfs, skipped warehouse")
+	for address, fix := range map[string]string{listener.Addr().String(): "check the address", server.Address + "/99": ""} {
+		report = h.Fails(1, "failed checks: 1", "doctor", "redis://"+address).Stdout
+		if _, got, _ := strings.Cut(report, "fix: "); !strings.HasPrefix(got, fix) || fix == "" && got != "" {
+			t.Errorf("want the fix %q:\n%s", fix, report)
+		}
+	}
 	report = h.Fails(1, "failed checks: 1", "doctor", "--warehouse", h.Write("a file", "")).Stdout
 	wantSame(t, "with a file for a warehouse", verdicts(report), "ok home, ok queries, ok catalog, failed warehouse")
 }

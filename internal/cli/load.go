@@ -29,7 +29,7 @@ func (a *app) loadCommand() *cobra.Command {
 	flags.BoolVar(&load.AllowEmpty, "allow-empty", false, "accept an empty file, and an overwrite with no rows")
 	flags.StringVar(&load.Create, "create", "", "make a missing table in this `FORMAT`, such as parquet, orc or text")
 	flags.StringVar(&load.Delimiter, "delimiter", "", "the field delimiter of a table created as text, a `CHARACTER`")
-	flags.Var(&load.MaxErrors, "max-errors", "load the rest in spite of this `many` bad rows, N or P%")
+	flags.Var(&load.MaxErrors, "max-errors", "load the rest in spite of `N` bad rows, or P%")
 	flags.StringVar(&load.Encoding, "encoding", "", "the text's `ENCODING`, such as gbk (default UTF-8)")
 	flags.BoolVar(&load.NoHeader, "no-header", false, "CSV has no header, and the table's columns in order")
 	flags.BoolVar(&load.NoQuotes, "no-quotes", false, "a quote in CSV or TSV is plain text")

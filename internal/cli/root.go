@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"hiveport/internal/fault"
@@ -54,7 +55,22 @@ func (a *app) rootCommand() *cobra.Command {
 	root.RunE = a.withSession(func(ctx context.Context, _ []string) error { return a.runScripts(ctx, statements, files) })
 	root.AddCommand(a.pushCommand(), a.verifyCommand(), a.jobsCommand(), a.loadCommand(), a.serveCommand(), a.bulkloadCommand(),
 		a.workerCommand(), a.doctorCommand())
+	offerChoices(root)
 	return root
+}
+
+// offerChoices has shells complete each flag that takes one of a few words.
+func offerChoices(command *cobra.Command) {
+	offer := func(flag *pflag.Flag) {
+		if value, ok := flag.Value.(interface{ Choices() []string }); ok { // registering fails only for an unknown flag
+			_ = command.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(value.Choices(), cobra.ShellCompDirectiveNoFileComp))
+		}
+	}
+	command.Flags().VisitAll(offer)
+	command.PersistentFlags().VisitAll(offer)
+	for _, child := range command.Commands() {
+		offerChoices(child)
+	}
 }
 
 func (a *app) runScripts(ctx context.Context, statements, files []string) error {

@@ -119,6 +119,9 @@ func (g *gateway) drain(ctx context.Context, server *http.Server) error {
 func (g *gateway) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/tables/{db}/{table}/rows", g.postRows)
+	mux.HandleFunc("POST /v1/tables/{db}/{table}", func(w http.ResponseWriter, _ *http.Request) {
+		g.sendError(w, problemOf(refusal(http.StatusNotFound, "the path must end in /rows")))
+	})
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { g.send(w, http.StatusOK, []byte(`{"status":"ok"}`)) })
 	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) { g.send(w, http.StatusOK, openAPI) })
 	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {

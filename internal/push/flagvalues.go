@@ -135,6 +135,14 @@ func (c choice[T]) Set(text string) error {
 	return nil
 }
 
+// Choices lets a shell complete the flag.
+func (c choice[T]) Choices() (words []string) {
+	for _, word := range c.allowed {
+		words = append(words, string(word))
+	}
+	return words
+}
+
 func (c choice[T]) String() string { return string(*c.value) }
 func (choice[T]) Type() string     { return "word" }
 

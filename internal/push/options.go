@@ -94,7 +94,7 @@ func (o *Options) MappingFlags(f *pflag.FlagSet) {
 	f.StringVar(&o.ExpireAt, "expire-at", o.ExpireAt, "expire each key at the time in this `column`")
 	f.StringVar(&o.Version, "version", o.Version, "for exstring and exhash: the load's version, a `number` or a column")
 	f.BoolVar(&o.Replace, "replace", o.Replace, "swap each key's whole value, rather than merge into it")
-	f.Var(oneOf(&o.Nulls, deleteNulls, keepNulls), "nulls", "what a NULL does to the stored value, as a `word`: delete or keep")
+	f.Var(oneOf(&o.Nulls, deleteNulls, keepNulls), "nulls", "the `rule` for what a NULL does to the stored value: delete or keep")
 	f.Var(oneOf(&o.Duplicates, failDuplicates, firstDuplicate, lastDuplicate, anyDuplicate, mergeDuplicates),
 		"duplicates", "the `rule` for a key repeated with different values: fail, first, last, any or merge")
 	o.HBase.MappingFlags(f)
@@ -106,7 +106,7 @@ func (o *Options) ConnectionFlags(f *pflag.FlagSet) {
 	f.Var(&o.ByteRate, "byte-rate", "the most keys and values a second, as a `size` such as 20MB")
 	f.Var(&o.MaxLatency, "max-latency", "slow down while a ping takes longer than this `duration`; 0 turns that off")
 	f.Var(positive{&o.RetryFor}, "retry-for", "stop if the target is down or full for this `duration`")
-	f.Var(&o.Sample, "sample", "when verifying, read back only this `many` keys: N or P%")
+	f.Var(&o.Sample, "sample", "when verifying, read back only `N` keys, or P%")
 	o.CredentialFlags(f)
 }
 
@@ -120,7 +120,7 @@ func (o *Options) CredentialFlags(f *pflag.FlagSet) {
 
 // SendingFlags declares the flags about writing that may change when a job is resumed.
 func (o *Options) SendingFlags(f *pflag.FlagSet) {
-	f.Var(&o.MaxErrors, "max-errors", "succeed with up to this `many` rejected rows, N or P%, and stop at one more")
+	f.Var(&o.MaxErrors, "max-errors", "succeed with up to `N` rejected rows, or P%, and stop at one more")
 	f.BoolVar(&o.NoRestore, "no-restore", o.NoRestore, "never send hashes by RESTORE")
 	f.BoolVar(&o.Verify, "verify", o.Verify, "read everything back afterwards")
 	f.BoolVar(&o.Force, "force", o.Force, "go on though most keys would be deleted, or the load cannot fit")
@@ -135,7 +135,7 @@ func (o *Options) Flags(f *pflag.FlagSet) {
 	f.BoolVar(&o.DeleteMissing, "delete-missing", o.DeleteMissing, "remove what earlier runs wrote for keys now gone from the source")
 	f.BoolVar(&o.AllowEmpty, "allow-empty", o.AllowEmpty, "succeed though the source has no rows")
 	f.BoolVar(&o.DryRun, "dry-run", o.DryRun, "show the first commands, and neither connect nor write")
-	f.Var(target.Count(&o.Distribute, 1, mostWorkers), "distribute", "have this `many` workers on the cluster of --engine do the sending")
+	f.Var(target.Count(&o.Distribute, 1, mostWorkers), "distribute", "have `N` workers on the cluster of --engine do the sending")
 	o.HBase.TableFlags(f)
 	o.SendingFlags(f)
 	o.ConnectionFlags(f)

@@ -99,7 +99,7 @@ func (r *run) report() (*Report, error) {
 func (r *run) verdict() error {
 	failures, limit := r.job.counts().failures(), &r.options.MaxErrors
 	if failures > 0 && (!limit.Given || failures > limit.of(r.job.Read)) {
-		return errors.Join(fault.Partial.Errorf("%s not stored: see hiveport jobs rejects %d, and hiveport jobs retry %[2]d",
+		return errors.Join(fault.Partial.Errorf("%s not stored: see hiveport jobs rejects %d; hiveport jobs retry %[2]d sends again those that the target refused",
 			plural(failures, "row was", "rows were"), r.row.ID), r.job.Verified.err())
 	}
 	return r.job.Verified.err()

@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -52,6 +53,12 @@ type check struct {
 // warning is a check's error that stops only some uses. It says itself what to do.
 type warning struct{ error }
 
+// advised is a check's error that calls for another fix than the usual one, or for none.
+type advised struct {
+	error
+	fix string
+}
+
 // checkPatience is how long a service may take to answer. A busy HiveServer2 is slow to open a session.
 const checkPatience = time.Minute
 
@@ -63,12 +70,15 @@ func (s *Session) Diagnose(ctx context.Context, urls []string, options push.Opti
 		{"hadoop", "", s.checkSite, "point HADOOP_CONF_DIR and HIVE_CONF_DIR at folders with the cluster's site files, or unset them"},
 		{"kerberos", "hadoop", s.checkKerberos, "run kinit, or give --keytab and --principal"},
 		{"catalog", "home hadoop", s.checkCatalog, "check --metastore or hive.metastore.uris, and that this machine can reach that port"},
-		{"warehouse", "catalog", s.checkWarehouse, "check --warehouse; where NameNodes or DataNodes are out of reach, use --hdfs-via"},
+		{"hdfs-via", "catalog", s.checkHDFSVia, "check --hdfs-via, and that HttpFS or WebHDFS listens there"},
+		{"warehouse", "catalog hdfs-via", s.checkWarehouse, "check --warehouse, in which the HTTP port of HttpFS or a NameNode takes webhdfs://; " +
+			"where NameNodes or DataNodes are out of reach, use --hdfs-via"},
 		{"engine", "hadoop", s.checkEngine, "check the address, user and transport in --engine, and HIVEPORT_ENGINE_PASSWORD"},
 	}
+	checks = slices.DeleteFunc(checks, func(c check) bool { return c.name == "hdfs-via" && s.Cluster.HDFSVia == "" })
 	for _, url := range urls {
 		run := func(ctx context.Context) (string, error) { return s.checkTarget(ctx, url, &options) }
-		checks = append(checks, check{"target", "", run, "check the address and the password, and that this machine can reach every server"})
+		checks = append(checks, check{"target", "", run, "check the address, and that this machine can reach every server"})
 	}
 	return func(yield func(Finding) bool) {
 		broken := map[string]bool{}
@@ -96,7 +106,9 @@ func (c check) perform(ctx context.Context, broken map[string]bool) Finding {
 	case errors.As(err, new(warning)) && ctx.Err() == nil:
 		return Finding{Check: c.name, Status: Warned, Detail: fault.Redact(err.Error())}
 	default:
-		if detail == "" && fault.KindOf(err) == fault.Usage { // which says itself what is wrong
+		if special, ok := errors.AsType[advised](err); ok && ctx.Err() == nil {
+			c.fix = special.fix
+		} else if detail == "" && fault.KindOf(err) == fault.Usage { // which says itself what is wrong
 			c.fix = ""
 		}
 		return Finding{c.name, Failed, fault.Redact(strings.TrimPrefix(detail+": ", ": ") + cmp.Or(context.Cause(ctx), err).Error()), c.fix}
@@ -174,6 +186,13 @@ func (s *Session) checkCatalog(ctx context.Context) (string, error) {
 	return name + ", with " + english.Plural(len(databases), "database", ""), nil
 }
 
+func (s *Session) checkHDFSVia(ctx context.Context) (string, error) {
+	root := storage.ParseLocation(s.Cluster.HDFSVia)
+	root.Path = "/"
+	_, err := s.warehouse.Glob(ctx, root)
+	return root.String(), err
+}
+
 // checkWarehouse reads back a file, because on HDFS only that reaches the DataNodes.
 func (s *Session) checkWarehouse(ctx context.Context) (string, error) {
 	db, err := s.warehouse.Catalog.Database(ctx, s.database)
@@ -195,6 +214,8 @@ func (s *Session) checkWarehouse(ctx context.Context) (string, error) {
 	}
 	if errors.Is(err, os.ErrPermission) {
 		return "", warning{fmt.Errorf("user %s may not write to %s, and so cannot create tables there: ask for the right, or give a LOCATION", s.owner(), root)}
+	} else if err != nil && root.IsLocal() {
+		return root.String(), advised{err, "give --warehouse a folder that you can write to"}
 	} else if err != nil {
 		return root.String(), err
 	}
@@ -225,8 +246,10 @@ func (s *Session) checkTarget(ctx context.Context, url string, options *push.Opt
 	env.Secret, env.Mounts, env.Notice = func(name string) string { return s.Secrets[name] }, s.openMounts, s.notice
 	about, evictions, err := env.Examine(ctx, address, *options)
 	switch {
-	case err != nil:
+	case fault.KindOf(err) == fault.Temporary:
 		return address.String(), err
+	case err != nil: // the server has answered, and says what is wrong
+		return address.String(), advised{err, ""}
 	case evictions > 0:
 		return "", warning{fmt.Errorf("%s has evicted %s since it started: give it more memory, or pushed rows may not stay", address, english.Plural(int(evictions), "key", ""))}
 	}

@@ -26,9 +26,14 @@ func (f *Format) String() string { return string(*f) }
 // Type names the value of a flag.
 func (f *Format) Type() string { return "FORMAT" }
 
+// Choices returns the names of the formats.
+func (*Format) Choices() []string {
+	return []string{string(TSV), string(CSV), string(JSONLines), string(Table)}
+}
+
 // Set reads the value of a flag.
 func (f *Format) Set(name string) error {
-	if *f = Format(strings.ToLower(name)); !slices.Contains([]Format{TSV, CSV, JSONLines, Table}, *f) {
+	if *f = Format(strings.ToLower(name)); !slices.Contains(f.Choices(), string(*f)) {
 		return errors.New("the formats are tsv, csv, json and table")
 	}
 	return nil

@@ -40,6 +40,8 @@ func Dial(ctx context.Context, address string, config *tls.Config) (*Conn, error
 		return nil, fault.Other.Errorf("connect to %s: %w; --tls-ca names the authority to trust", address, err)
 	} else if refusal := certificateRefusal(address, err); refusal != nil {
 		return nil, refusal
+	} else if op, _ := errors.AsType[*net.OpError](err); err != nil && config != nil && ctx.Err() == nil && (op == nil || op.Op != "dial") {
+		return nil, fault.Temporary.Errorf("connect to %s: TLS handshake: %w; if the server has no TLS, leave the last s off the scheme", address, err)
 	} else if err != nil {
 		return nil, fault.Temporary.Errorf("connect to %s: %w", address, err)
 	}

@@ -191,12 +191,12 @@ func (c *csvSource) readHeader(o opening, options Options, target *Target) (err 
 		c.names = append(c.names, headerName(name))
 	}
 	if target == nil {
-		err = cmp.Or(checkNewNames(c.names), checkIsHeader(o.records[o.header:], text))
+		err = cmp.Or(checkNewNames(c.names), checkHasRows(text), checkIsHeader(o.records[o.header:]))
 	} else if o.score == 0 {
 		err = unfit("the header %s names none of the table's columns, which start with %s: "+
 			"if there is no header, say --no-header or header=false", excerpt(bytes.TrimSpace(text)), target.columns[0].Name)
-	} else {
-		c.positions, err = target.match(c.names)
+	} else if c.positions, err = target.match(c.names); err != nil {
+		err = cmp.Or(checkHasRows(text), err)
 	}
 	if err != nil {
 		return err
@@ -230,11 +230,15 @@ func checkNewNames(names []string) error {
 	return nil
 }
 
-// checkIsHeader refuses a line whose words would name a new table's columns, when something says that they should not.
-func checkIsHeader(records []record, line []byte) error {
-	if lastBreak(line) < 0 {
+func checkHasRows(header []byte) error {
+	if lastBreak(header) < 0 {
 		return unfit("the text is one line, with no rows: if curl sent it, use --data-binary, since -d drops line breaks")
 	}
+	return nil
+}
+
+// checkIsHeader refuses a line whose words would name a new table's columns, when something says that they should not.
+func checkIsHeader(records []record) error {
 	if len(records) < 3 || slices.ContainsFunc(records[1].cells, isFigure) {
 		return nil
 	}

@@ -18,6 +18,7 @@ func TestDoubtfulCSVIsRefusedUntilAnOptionSettlesIt(t *testing.T) {
 	check(t, inches, decode.Options{Spreadsheet: true}, texts, "!--no-quotes")
 	check(t, inches, decode.Options{Spreadsheet: true, NoQuotes: true}, texts, "1\t\"big\n2\t6\"")
 	check(t, inches, decode.Options{Spreadsheet: true, Separator: '\t'}, texts, "1\tbig\n2\t6")
+	check(t, "a,b1,x", decode.Options{Spreadsheet: true}, texts, "!--data-binary")
 	check(t, "a,b\nx,y\na,b\n", decode.Options{Spreadsheet: true}, texts, "!repeats the header")
 }
 

@@ -48,7 +48,7 @@ func (o *Options) MappingFlags(f *pflag.FlagSet) {
 
 // TableFlags declares the flags that shape a new table, or the files for a folder.
 func (o *Options) TableFlags(f *pflag.FlagSet) {
-	f.Var(target.Count(&o.Regions, 0, mostRegions), "regions", "HBase: give a new table this `many` even regions (default: by its size)")
+	f.Var(target.Count(&o.Regions, 0, mostRegions), "regions", "HBase: give a new table `N` even regions (default: by its size)")
 	f.StringSliceVar(&o.SplitKeys, "split-keys", o.SplitKeys, `HBase: split a new table at these `+"`keys`"+`; \xFF stands for a byte`)
 	f.StringVar(&o.Compression, "compression", o.Compression, "HBase: a new table's `codec`: snappy (default), gz, lz4 or none")
 }
