@@ -284,6 +284,13 @@ func TestLargeQueriesRunOrAreRefused(t *testing.T) {
 	}
 }
 
+func TestEqualAggregatesAreComputedOnce(t *testing.T) {
+	query := mustCompile(t, "select max(x + 1), max(x + 2), max(x + 1) from (select 1 x) t having max(x + 2) > 0")
+	if got := strings.Count(query.SQL, "max("); got != 2 {
+		t.Errorf("%d aggregates in %s", got, query.SQL)
+	}
+}
+
 func FuzzCompile(f *testing.F) {
 	for text := range mistakes {
 		f.Add(text)

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -84,10 +85,12 @@ type grouping struct {
 	result *tree.Aggregate
 	input  map[*tree.Column]bool
 	calls  []*tree.Expr
+	places map[uint64][]int // in calls, by their Hash
+	seed   maphash.Seed
 }
 
 func (b *Binder) group(k *block) {
-	g := &grouping{block: k, result: &tree.Aggregate{Keys: k.columns(k.keys)}}
+	g := &grouping{block: k, result: &tree.Aggregate{Keys: k.columns(k.keys)}, places: map[uint64][]int{}, seed: maphash.MakeSeed()}
 	g.input = tree.ColumnSet(k.relation)
 	for _, set := range k.sets {
 		var columns []*tree.Column
@@ -137,13 +140,21 @@ func (g *grouping) replace(e *tree.Expr) *tree.Expr {
 			args[i] = g.result.Keys[at].Ref()
 		}
 	}
-	e = e.WithArgs(args)
-	at := slices.IndexFunc(g.calls, func(call *tree.Expr) bool { return call.Equal(e) })
-	if at < 0 {
-		at, g.calls = len(g.calls), append(g.calls, e)
-		g.result.Items = append(g.result.Items, tree.Item{Column: &tree.Column{Type: e.Type}})
+	return placed(g.columnOf(e.WithArgs(args)).Ref(), e.At)
+}
+
+// columnOf returns the column that holds an aggregate. Equal ones share it.
+func (g *grouping) columnOf(call *tree.Expr) *tree.Column {
+	hash := call.Hash(g.seed)
+	for _, at := range g.places[hash] {
+		if g.calls[at].Equal(call) {
+			return g.result.Items[at].Column
+		}
 	}
-	return placed(g.result.Items[at].Column.Ref(), e.At)
+	made := &tree.Column{Type: call.Type}
+	g.places[hash] = append(g.places[hash], len(g.calls))
+	g.calls, g.result.Items = append(g.calls, call), append(g.result.Items, tree.Item{Column: made})
+	return made
 }
 
 func distinct(columns []*tree.Column) (unique []*tree.Column) {

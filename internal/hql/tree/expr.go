@@ -3,6 +3,7 @@ package tree
 
 import (
 	"bytes"
+	"hash/maphash"
 	"slices"
 	"strconv"
 
@@ -139,6 +140,27 @@ func (e *Expr) Equal(other *Expr) bool {
 		return e.IsNull() == other.IsNull() && bytes.Equal(column.AppendText(nil, e.Value, 0), column.AppendText(nil, other.Value, 0))
 	}
 	return (e.Func != nil || e.SQL == other.SQL) && slices.EqualFunc(e.Args, other.Args, (*Expr).Equal)
+}
+
+// Hash returns a number that Equal expressions share, and others seldom do.
+func (e *Expr) Hash(seed maphash.Seed) uint64 {
+	known := map[*Expr]uint64{} // parts may be shared
+	var hash func(*Expr) uint64
+	hash = func(e *Expr) uint64 {
+		if e.Value != nil {
+			return maphash.Bytes(seed, column.AppendText(nil, e.Value, 0))
+		}
+		code, ok := known[e]
+		if !ok {
+			code = maphash.Comparable(seed, e.Column) ^ maphash.String(seed, e.Op)
+			for _, arg := range e.Args {
+				code = maphash.Comparable(seed, [2]uint64{code, hash(arg)})
+			}
+			known[e] = code
+		}
+		return code
+	}
+	return hash(e)
 }
 
 // WithArgs returns e with other arguments of the same types.
