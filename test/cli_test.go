@@ -96,6 +96,10 @@ func TestAFlagBeatsAVariableWhichBeatsTheFile(t *testing.T) {
 	h.Env = []string{"HIVEPORT_WAREHOUSE=from-variable"}
 	check("b", "from-variable")
 	check("c", "from-flag", "--warehouse", "from-flag")
+	h.Env = []string{"HIVEPORT_QUIET=false"}
+	if said := h.MustRun("-S", "-e", "drop table absent").Stderr; said != "" {
+		t.Errorf("-S gave way to the variable: %s", said)
+	}
 	h.Write("hiveport.toml", `warehous = "x"`)
 	h.Fails(2, `unknown key "warehous"`, "-e", "select 1")
 }

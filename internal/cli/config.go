@@ -80,7 +80,7 @@ func (a *app) checkLimits() error {
 }
 
 func setDefault(flags *pflag.FlagSet, name, value string) error {
-	if value == "" || flags.Changed(name) {
+	if value == "" || flags.Changed(name) || name == "quiet" && flags.Changed("silent") {
 		return nil
 	}
 	return flags.Set(name, value)
