@@ -164,7 +164,7 @@ func (r *Regex) findAll(text []byte) ([][]int, error) {
 func (r *Regex) linearSuits(text []byte) bool {
 	last, _ := utf8.DecodeLastRune(text)
 	return (!r.hasDollar || !slices.Contains(lineEnds, last)) &&
-		(!r.hasBoundary || !bytes.ContainsFunc(text, func(c rune) bool { return c >= utf8.RuneSelf }))
+		(!r.hasBoundary || IsASCII(text))
 }
 
 func (p program) backtrack(text []byte, limit int) (matches [][]int, err error) {

@@ -252,7 +252,7 @@ func (m *Matcher) try(text []byte) (matched, sure bool) {
 			at += len(s.text)
 		case runStep:
 			first, end := at+s.fewest, s.runEnd(text, at)
-			if budget -= end - at; s.onlyASCII && slices.ContainsFunc(text[at:end], isBeyondASCII) {
+			if budget -= end - at; s.onlyASCII && !IsASCII(text[at:end]) {
 				return false, false
 			}
 			if at, ok = end, end >= first; !ok || s.final || end == first {
@@ -287,8 +287,6 @@ func (m *Matcher) try(text []byte) (matched, sure bool) {
 	}
 	return false, false
 }
-
-func isBeyondASCII(c byte) bool { return c >= utf8.RuneSelf }
 
 // ends returns the choice of where a run stops, in the order that it prefers.
 func (s *step) ends(step, nearest, farthest int) choice {

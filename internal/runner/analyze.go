@@ -115,11 +115,7 @@ func (s *Session) count(ctx context.Context, t *catalog.Table, spec *syntax.Part
 	if err != nil {
 		return err
 	}
-	statement, err := syntax.Parse(syntax.Source{Text: text})
-	if err != nil {
-		return err
-	}
-	query, err := s.compile(ctx, statement.(*syntax.Query))
+	query, err := s.compileText(ctx, text)
 	if err != nil {
 		return plainly(err)
 	}

@@ -17,6 +17,15 @@ func (s *Session) compile(ctx context.Context, query *syntax.Query) (*plan.Query
 	return hql.Compile(query, s.compileEnv(ctx))
 }
 
+// compileText is compile for a query that the program wrote.
+func (s *Session) compileText(ctx context.Context, text string) (*plan.Query, error) {
+	statement, err := syntax.Parse(syntax.Source{Text: text})
+	if err != nil {
+		return nil, err
+	}
+	return s.compile(ctx, statement.(*syntax.Query))
+}
+
 func (s *Session) compileEnv(ctx context.Context) hql.Env {
 	stopped := new(atomic.Bool)
 	context.AfterFunc(ctx, func() { stopped.Store(true) })

@@ -20,7 +20,6 @@ import (
 	"hiveport/internal/catalog"
 	"hiveport/internal/column"
 	"hiveport/internal/fault"
-	"hiveport/internal/hql/syntax"
 	"hiveport/internal/push"
 	"hiveport/internal/state"
 	"hiveport/internal/storage"
@@ -136,11 +135,7 @@ func (s *Session) checkHome(ctx context.Context) (string, error) {
 }
 
 func (s *Session) checkQueries(ctx context.Context) (string, error) {
-	statement, err := syntax.Parse(syntax.Source{Text: "select 1"})
-	if err != nil {
-		return "", err
-	}
-	query, err := s.compile(ctx, statement.(*syntax.Query))
+	query, err := s.compileText(ctx, "select 1")
 	if err != nil {
 		return "", err
 	}

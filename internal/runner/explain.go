@@ -142,12 +142,9 @@ func stepLines(steps []step) (lines []string) {
 func dependencies(steps []step) any {
 	tables, partitions, seen := []map[string]string{}, []map[string]string{}, map[string]bool{}
 	for _, step := range slices.DeleteFunc(steps, func(s step) bool { return s.table == nil }) {
-		name, kind := step.table.Database+"@"+step.table.Name, "MANAGED_TABLE"
-		if step.table.External {
-			kind = "EXTERNAL_TABLE"
-		}
+		name := step.table.Database + "@" + step.table.Name
 		if !seen[name] {
-			seen[name], tables = true, append(tables, map[string]string{"tablename": name, "tabletype": kind})
+			seen[name], tables = true, append(tables, map[string]string{"tablename": name, "tabletype": tableType(step.table)})
 		}
 		for _, partition := range step.Partitions {
 			if full := name + "@" + partition.Name; partition.Name != "" && !seen[full] {

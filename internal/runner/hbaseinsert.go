@@ -167,7 +167,7 @@ func hbaseURL(t *catalog.Table, setting func(string) string) string {
 func (s *Session) applyRanges(ctx context.Context, o *hbase.Options, kind column.Kind) error {
 	path := cmp.Or(s.settings["mapreduce.totalorderpartitioner.path"], s.settings["total.order.partitioner.path"])
 	if path == "" || !strings.HasSuffix(s.settings["hive.mapred.partitioner"], "TotalOrderPartitioner") {
-		reducers, err := s.number(0, "mapreduce.job.reduces", "mapred.reduce.tasks")
+		reducers, err := s.reducers()
 		o.Regions = uint32(max(reducers, 0))
 		return err
 	}

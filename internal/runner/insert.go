@@ -168,7 +168,7 @@ func (s *Session) applyWriteSettings(job *writing) (err error) {
 	if len(job.source.OrderBy) > 0 || len(job.options.Static) < len(job.table.PartitionKeys) {
 		return nil
 	}
-	job.options.Files, err = s.number(0, "mapreduce.job.reduces", "mapred.reduce.tasks")
+	job.options.Files, err = s.reducers()
 	if job.options.Files > maxOutputFiles {
 		return fault.Query.Errorf("mapred.reduce.tasks asks for %d output files: set it to %d or less", job.options.Files, maxOutputFiles)
 	}

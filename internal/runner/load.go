@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
@@ -86,7 +85,7 @@ func (s *Session) completeOrder(l *Load) error {
 		return fault.Usage.Errorf("%q cannot name a table: the last argument is TABLE or DATABASE.TABLE", l.Into)
 	}
 	l.Database, l.Table, l.Spreadsheet = database, name, true
-	l.Zone, l.Threads, l.Notef = s.zone(), cmp.Or(s.Threads, runtime.GOMAXPROCS(0)), func(format string, args ...any) {
+	l.Zone, l.Threads, l.Notef = s.zone(), s.threads(), func(format string, args ...any) {
 		message := fmt.Sprintf(format, args...)
 		s.PrintEvent(s.Stderr, "notice", map[string]string{"message": message}, message)
 	}

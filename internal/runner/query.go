@@ -17,13 +17,15 @@ func (s *Session) query(ctx context.Context, st *syntax.Query) error {
 	if err != nil {
 		return err
 	}
-	return s.execute(ctx, query, func() error {
-		p := s.newPrinter(s.headed(query))
-		if err := s.engine.Stream(ctx, query, p.print); err != nil {
-			return err
-		}
-		return p.flush()
-	})
+	return s.execute(ctx, query, func() error { return s.printQuery(ctx, query, s.headed(query)) })
+}
+
+func (s *Session) printQuery(ctx context.Context, query *plan.Query, header []column.Field) error {
+	p := s.newPrinter(header)
+	if err := s.engine.Stream(ctx, query, p.print); err != nil {
+		return err
+	}
+	return p.flush()
 }
 
 // headed returns a query's columns under the names of the header, in which Hive puts their tables too.

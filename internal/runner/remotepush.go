@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"runtime"
 	"sync"
 
 	"hiveport/internal/catalog"
@@ -15,8 +14,6 @@ import (
 	"hiveport/internal/hql/syntax"
 	"hiveport/internal/push"
 )
-
-func (s *Session) threads() int { return cmp.Or(s.Threads, runtime.GOMAXPROCS(0)) }
 
 // remoteSource is pushSource under --engine. The query does not run until its rows are wanted.
 func (s *Session) remoteSource(ctx context.Context, source syntax.Source) (push.Source, error) {
@@ -100,13 +97,7 @@ func (s *Session) queryDivided(ctx context.Context, remote *cluster.Session, div
 			scan.Source, scan.OneShot = source, true
 		}
 	}
-	return s.withPushes(ctx, query, func() error {
-		p := s.newPrinter(query.Columns)
-		if err := s.engine.Stream(ctx, query, p.print); err != nil {
-			return err
-		}
-		return p.flush()
-	})
+	return s.withPushes(ctx, query, func() error { return s.printQuery(ctx, query, query.Columns) })
 }
 
 // remoteRows is a plan.Source that runs a query on the cluster when it is first read. Each part takes batches as they come.

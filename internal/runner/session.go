@@ -2,10 +2,12 @@
 package runner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime"
 	"sync"
 
 	"hiveport/internal/catalog"
@@ -97,6 +99,8 @@ func (s *Session) Close() (err error) {
 
 // Database returns the name of the current database.
 func (s *Session) Database() string { return s.database }
+
+func (s *Session) threads() int { return cmp.Or(s.Threads, runtime.GOMAXPROCS(0)) }
 
 // notef tells the user something that is not a result.
 func (s *Session) notef(format string, args ...any) {

@@ -134,6 +134,10 @@ func (s *Session) number(otherwise int, settings ...string) (int, error) {
 	return otherwise, nil
 }
 
+func (s *Session) reducers() (int, error) {
+	return s.number(0, "mapreduce.job.reduces", "mapred.reduce.tasks")
+}
+
 func (s *Session) zone() *time.Location {
 	zone, _ := loadZone(s.settings[syntax.ZoneSetting]) // Set has checked it
 	return cmp.Or(zone, time.Local)

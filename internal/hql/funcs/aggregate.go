@@ -68,7 +68,7 @@ func (c *Call) filteredAggregate(result *column.Type, function, arguments, filte
 
 func count(c *Call) *tree.Expr {
 	if len(c.Args) > 1 {
-		all := strings.ReplaceAll(c.placeholders(0, " AND ")+" ", " AND", " IS NOT NULL AND") + "IS NOT NULL"
+		all := c.placeholders(0, " IS NOT NULL AND ") + " IS NOT NULL"
 		var fields []column.Field
 		for _, arg := range c.Args {
 			fields = append(fields, column.Field{Type: arg.Type})

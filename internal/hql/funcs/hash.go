@@ -95,16 +95,21 @@ func nanPayload(f float64) uint64 {
 	return 0
 }
 
-// hashDecimal is BigDecimal.hashCode of the number without the zeros that end its fraction.
-func hashDecimal(x column.Int128, scale int) (code int32) {
-	magnitude := x.Abs()
+// trimDecimal drops the zeros that end a fraction.
+func trimDecimal(x column.Int128, scale int) (column.Int128, int) {
 	for ; scale > 0; scale-- {
-		shorter, digit := magnitude.DivMod(10)
+		shorter, digit := x.DivMod(10)
 		if digit != 0 {
 			break
 		}
-		magnitude = shorter
+		x = shorter
 	}
+	return x, scale
+}
+
+// hashDecimal is BigDecimal.hashCode of the trimmed number.
+func hashDecimal(x column.Int128, scale int) (code int32) {
+	magnitude, scale := trimDecimal(x.Abs(), scale)
 	for _, word := range [...]int32{int32(magnitude.Hi >> 32), int32(magnitude.Hi), int32(magnitude.Lo >> 32), int32(magnitude.Lo)} {
 		code = 31*code + word
 	}

@@ -73,13 +73,13 @@ func (c *Call) preferRE2(inGo *tree.Expr, native func(re *java.Regex, parsed *sy
 	if onlyASCII {
 		suits = append(suits, "strlen($1) = length($1)")
 	}
+	either := c.with(append([]*tree.Expr{c.Args[0], Text(pattern)}, c.Args[2:]...)...)
 	switch {
 	case sql == "" || suits != nil && (!c.Args[0].Repeatable() || c.Args[0].Exceeds(10)): // the text is computed again for the test
 		return inGo
 	case suits == nil:
-		return c.with(append([]*tree.Expr{c.Args[0], Text(pattern)}, c.Args[2:]...)...).sql(inGo.Type, sql)
+		return either.sql(inGo.Type, sql)
 	}
-	either := c.with(append([]*tree.Expr{c.Args[0], Text(pattern)}, c.Args[2:]...)...)
 	otherwise := either.add(inGo)
 	return either.sql(inGo.Type, "CASE WHEN "+strings.Join(suits, " AND ")+" THEN "+sql+" ELSE "+otherwise+" END")
 }

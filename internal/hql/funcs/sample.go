@@ -64,13 +64,7 @@ func murmurOne(v *column.Vector, at int) int32 {
 
 // decimalBytes is BigInteger.toByteArray of the digits, without the zeros that end the fraction.
 func decimalBytes(x column.Int128, scale int) []byte {
-	digits := x.Abs()
-	for shorter, last := digits.DivMod(10); scale > 0 && last == 0; shorter, last = digits.DivMod(10) {
-		digits, scale = shorter, scale-1
-	}
-	if x.Hi < 0 {
-		digits = digits.Neg()
-	}
+	digits, _ := trimDecimal(x, scale)
 	data := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, uint64(digits.Hi)), digits.Lo)
 	for len(data) > 1 && int8(data[0]) == int8(data[1])>>7 {
 		data = data[1:]

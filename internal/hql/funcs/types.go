@@ -110,8 +110,6 @@ func CommonType(a, b *column.Type) *column.Type {
 	switch {
 	case b.Kind == column.Void || a.Equal(b):
 		return a
-	case a.Kind == column.Void:
-		return b
 	case a.Kind.IsNumeric() && b.Kind.IsNumeric():
 		return widerNumber(a, b)
 	case a.Kind.IsTime() && b.Kind.IsTime():
