@@ -1,7 +1,7 @@
 LINT_VERSION := v2.15.0
 LINT := bin/golangci-lint-$(LINT_VERSION)
 
-.PHONY: build static dist demo test servers race fuzz lint bench
+.PHONY: build static dist demo test compiled servers suite idle-lint race fuzz lint bench
 
 build:
 	go build -buildvcs=$(VCS) -o bin/hiveport ./cmd/hiveport
@@ -22,13 +22,23 @@ GUIDE := redis
 demo: build
 	examples/try $(GUIDE)
 
-# test/run installs what is missing, such as the C++ compiler. One package at a time: several share one Hive.
+# test/run installs what is missing, such as the C++ compiler. The linter gets the time in which tests wait for servers.
 test:
-	test/run $(MAKE) -j 2 lint servers
-	test/run go test -p 1 -count 1 -timeout 60m ./...
+	test/run $(MAKE) -j 2 compiled servers
+	test/run $(MAKE) -j 2 --keep-going suite idle-lint
+
+compiled:
+	go list -deps -test -export ./... >/dev/null
 
 servers:
 	test/servers/fetch
+
+# One package at a time: several share one Hive.
+suite:
+	go test -p 1 -count 1 -vet off -timeout 60m ./...
+
+idle-lint:
+	nice -n 19 $(MAKE) lint
 
 # GOFLAGS also reaches the binary that the tests build.
 race:

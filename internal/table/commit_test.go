@@ -14,8 +14,14 @@ import (
 	"hiveport/internal/fault"
 	"hiveport/internal/storage/storagetest"
 	"hiveport/internal/table"
+	"hiveport/test/harness"
 	"hiveport/test/servers"
 )
+
+func TestMain(m *testing.M) {
+	harness.MostlyWaiting(8)
+	m.Run()
+}
 
 var statements = map[string]statement{
 	"insert": {}, "overwrite": {Overwrite: true}, "load": {Load: true}, "load overwrite": {Load: true, Overwrite: true},
@@ -23,6 +29,7 @@ var statements = map[string]statement{
 
 // everywhere runs a test on each storage with the embedded catalog, and on HDFS with the metastore.
 func everywhere(t *testing.T, test func(*fixture)) {
+	t.Parallel()
 	storagetest.Each(t, func(t *testing.T, folder storagetest.Folder) { test(newFixture(t, folder, "")) })
 	t.Run("metastore", func(t *testing.T) {
 		t.Parallel()
