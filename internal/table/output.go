@@ -43,6 +43,20 @@ type output struct {
 	share  *column.Batch // its part of the batch that is being dealt
 }
 
+// eagerFile goes to the disk while it is written, so that its commit has little left to wait for.
+type eagerFile struct {
+	file    *os.File
+	waiting int
+}
+
+func (f *eagerFile) Write(p []byte) (int, error) {
+	if f.waiting += len(p); f.waiting >= 8<<20 {
+		startWriteback(f.file)
+		f.waiting = 0
+	}
+	return f.file.Write(p)
+}
+
 var fileBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
 
 func (p *partitionFiles) write(batch *column.Batch) error {
@@ -123,7 +137,9 @@ func (p *partitionFiles) openAtLeast(count int) error {
 			return err
 		}
 		out := &output{file: file, buffer: fileBuffers.Get().(*bufio.Writer)}
-		out.buffer.Reset(file)
+		if out.buffer.Reset(file); storage.ParseLocation(p.layout.Location).IsLocal() {
+			out.buffer.Reset(&eagerFile{file: file})
+		}
 		if out.writer, err = p.format.NewWriter(out.buffer); err != nil {
 			return errors.Join(err, file.Close())
 		}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package table
+
+import "os"
+
+func startWriteback(*os.File) {}
