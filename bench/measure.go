@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -32,6 +33,9 @@ func (b *bench) hiveport(args ...string) *exec.Cmd {
 }
 
 func command(name string, args ...string) *exec.Cmd {
+	// A child's peak of memory starts at this process's own, so that is brought down first.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 	cmd := exec.Command(name, args...)
 	cmd.Env = slices.Concat(os.Environ(), harness.NoCluster, []string{"TZ=UTC"})
 	return cmd
