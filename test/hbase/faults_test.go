@@ -232,7 +232,12 @@ func TestResumeAfterKill(t *testing.T) {
 	l.killPush(l.url)
 	l.contains(l.MustRun("jobs", "show", "last", "--json").Stdout, `"written":0`, `"unsent":5000`)
 	servers.Must(t, os.RemoveAll(l.Folder+"/numbers"))
-	l.contains(l.MustRun("jobs", "resume", "last", "--rate", "0").Stderr, "5,000 written")
+	resumed := l.Run("jobs", "resume", "last", "--rate", "0")
+	if resumed.Code != 0 { // a busy master may only now have made the table that the killed push asked for
+		l.contains(resumed.Stderr, "someone else has just done so")
+		resumed = l.MustRun("jobs", "resume", "last", "--rate", "0")
+	}
+	l.contains(resumed.Stderr, "5,000 written")
 	l.wantCells(cells)
 	l.wantNoStaging()
 }
